@@ -1,0 +1,192 @@
+"""An analysis on disk: poses by frame, one shape for each track, and what the run noticed.
+
+While the analysis runs, `live/` holds provisional chunks. `finish` replaces them with
+`poses.parquet` and `grains.parquet`, and writes `result.json` last.
+"""
+
+import json
+import shutil
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field
+from enum import IntFlag
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from granreview.errors import InputError
+
+FORMAT_VERSION = 1
+OUTLINE_POINTS = 48
+
+
+class Doubt(IntFlag):
+    """Why a row may be wrong. Any of these makes it `suspect`."""
+
+    WEAK_MATCH = 1  # The grain stopped looking like itself.
+    AMBIGUOUS = 2  # Another place or another angle matched nearly as well.
+    SHAPE_CHANGED = 4  # The outline found here disagrees with the track's own.
+    UNSURE_RETURN = 8  # The first row after a gap that was not bridged with confidence.
+    TOO_FAST = 16  # It moved or turned too far in one frame to be sure of.
+
+
+# One row for each grain seen in each frame, sorted by frame and then track.
+POSES = pa.schema(
+    [
+        ("frame", pa.int32()),
+        ("time_s", pa.float64()),  # The file's own clock, from 0; NaN where it has none.
+        ("track_id", pa.int32()),
+        ("x_px", pa.float32()),
+        ("y_px", pa.float32()),
+        # Since the track began, unwrapped, counter-clockwise on screen. Always finite, because
+        # it also places the outline; it is a measurement only where `rotation_sd_deg` is not NaN.
+        ("angle_deg", pa.float32()),
+        ("position_sd_px", pa.float32()),
+        ("rotation_sd_deg", pa.float32()),
+        ("score", pa.float32()),
+        ("match", pa.float32()),  # Correlation with the grain's template, -1 to 1.
+        ("doubt", pa.uint8()),
+    ]
+)
+
+# One row for each track.
+GRAINS = pa.schema(
+    [
+        ("track_id", pa.int32()),
+        ("label", pa.string()),
+        # x0, y0, x1, y1, ... about the centre at `angle_deg` 0; see `place_outlines`.
+        ("outline_px", pa.list_(pa.float32(), 2 * OUTLINE_POINTS)),
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something about the footage that whoever uses the numbers should know."""
+
+    kind: str  # "repeated_frames", "dropped_frames", "too_fast" or "model_made_labels".
+    message: str
+    frames: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Summary:
+    method: str
+    width_px: int
+    height_px: int
+    frame_count: int
+    track_count: int
+    notices: list[Notice] = field(default_factory=list)
+
+
+def place_outlines(
+    outlines_px: NDArray[np.floating], xy_px: NDArray[np.floating], angle_deg: NDArray[np.floating]
+) -> NDArray[np.float64]:
+    """Outlines (N, P, 2) about their centres, moved to poses (N, 2) and (N,) in the picture."""
+    turn = np.exp(-1j * np.radians(angle_deg, dtype=np.float64))[:, None]
+    points = (outlines_px[..., 0] + 1j * outlines_px[..., 1]) * turn
+    return np.stack([points.real, points.imag], axis=-1) + xy_px[:, None]
+
+
+def outlines_of(grains: pa.Table) -> NDArray[np.float32]:
+    """The `outline_px` column as (N, OUTLINE_POINTS, 2)."""
+    flat = grains["outline_px"].combine_chunks().flatten().to_numpy()
+    return np.asarray(flat, np.float32).reshape(-1, OUTLINE_POINTS, 2)
+
+
+def grains_table(
+    track_ids: NDArray[np.integer], labels: list[str], outlines_px: NDArray[np.floating]
+) -> pa.Table:
+    flat = pa.array(outlines_px.astype(np.float32).ravel())
+    outlines = pa.FixedSizeListArray.from_arrays(flat, 2 * OUTLINE_POINTS)
+    return pa.table([track_ids.astype(np.int32), labels, outlines], schema=GRAINS)
+
+
+class ResultWriter:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        (folder / "result.json").unlink(missing_ok=True)
+        shutil.rmtree(folder / "live", ignore_errors=True)
+        (folder / "live").mkdir(parents=True)
+
+    def add_live(self, start: int, stop: int, poses: pa.Table, grains: pa.Table) -> None:
+        """Publish frames `start` to `stop` (exclusive), with the shapes of the tracks in them."""
+        for kind, table in (("grains", grains), ("poses", poses)):
+            self._write(self.folder / "live" / f"{start:09d}-{stop:09d}.{kind}", table.schema, [table])
+
+    def finish(self, blocks: Iterable[pa.Table], grains: pa.Table, summary: Summary) -> None:
+        """`blocks` are the final poses in frame order; none splits a frame."""
+        self._write(self.folder / "poses.parquet", POSES, blocks)
+        self._write(self.folder / "grains.parquet", GRAINS, [grains])
+        partial = self.folder / "result.json.partial"
+        partial.write_text(json.dumps({"format": FORMAT_VERSION, **asdict(summary)}), "utf-8")
+        partial.replace(self.folder / "result.json")
+        shutil.rmtree(self.folder / "live", ignore_errors=True)
+
+    @staticmethod
+    def _write(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
+        partial = path.with_name(f"{path.name}.partial")
+        with pq.ParquetWriter(partial, schema, use_dictionary=False) as writer:
+            for table in tables:
+                if table.num_rows:
+                    writer.write_table(table, row_group_size=table.num_rows)
+        partial.replace(path)
+
+
+class Result:
+    """Reads a result folder, finished or not."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @property
+    def finished(self) -> bool:
+        return (self.folder / "result.json").exists()
+
+    def summary(self) -> Summary:
+        stored = json.loads((self.folder / "result.json").read_text("utf-8"))
+        if stored.pop("format") > FORMAT_VERSION:
+            raise InputError("This result was made by a newer GranReview; upgrade to open it.")
+        return Summary(**stored | {"notices": [Notice(**notice) for notice in stored["notices"]]})
+
+    def grains(self) -> pa.Table:
+        """Every track's shape. Only for a finished result."""
+        return pq.read_table(self.folder / "grains.parquet")
+
+    def blocks(self) -> Iterator[pa.Table]:
+        """All poses of a finished result in frame order, some whole frames at a time."""
+        with pq.ParquetFile(self.folder / "poses.parquet") as file:
+            for group in range(file.num_row_groups):
+                yield file.read_row_group(group)
+
+    def track(self, track_id: int) -> pa.Table:
+        """One track's poses so far."""
+        return self._read("poses", 0, 2**31 - 1, [("track_id", "==", track_id)])
+
+    def window(self, start: int, stop: int) -> tuple[pa.Table, pa.Table]:
+        """Poses of frames `start` to `stop` (exclusive), and the shapes of the tracks in them."""
+        poses = self._read("poses", start, stop, [("frame", ">=", start), ("frame", "<", stop)])
+        grains = self._read("grains", start, stop, None)
+        newest_first = grains["track_id"].to_numpy()[::-1]
+        ids, at = np.unique(newest_first, return_index=True)
+        return poses, grains.take((len(newest_first) - 1 - at)[np.isin(ids, poses["track_id"])])
+
+    def _read(
+        self, kind: str, start: int, stop: int, filters: list[tuple[str, str, int]] | None
+    ) -> pa.Table:
+        if not self.finished:
+            try:
+                tables = [pq.read_table(path, filters=filters) for path in self._live(kind, start, stop)]
+            except FileNotFoundError:  # The analysis finished meanwhile and took its chunks away.
+                tables = []
+            if not self.finished:
+                return pa.concat_tables(tables or [(POSES if kind == "poses" else GRAINS).empty_table()])
+        return pq.read_table(self.folder / f"{kind}.parquet", filters=filters)
+
+    def _live(self, kind: str, start: int, stop: int) -> Iterator[Path]:
+        for path in sorted((self.folder / "live").glob(f"*.{kind}")):
+            first, last = map(int, path.stem.split("-"))
+            if first < stop and last > start:
+                yield path
