@@ -1,0 +1,87 @@
+"""The areas that shapes enclose, and the grains that they make up."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotation.formats.masks import decode_mask, mask_outlines
+from annotation.formats.shapes import Shape
+
+Polygon = NDArray[np.float64]  # (N, 2) of x, y.
+
+_CORNERED_TYPES = ("polygon", "rectangle", "oriented_rectangle", "rotation", "quadrilateral")
+_CIRCLE_ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+# Slightly larger than 1, so that the polygon has the circle's area.
+_UNIT_CIRCLE = np.column_stack([np.cos(_CIRCLE_ANGLES), np.sin(_CIRCLE_ANGLES)]) / np.sqrt(np.sinc(2 / 48))
+
+
+@dataclass
+class Instance:
+    label: str
+    group_id: int | None
+    polygons: list[Polygon]
+    occluded: bool
+    shapes: list[Shape] = field(default_factory=list)  # What it was made from.
+
+    @property
+    def area_px2(self) -> float:
+        return sum(map(polygon_area_px2, self.polygons))
+
+    @property
+    def bounds_px(self) -> tuple[float, float, float, float]:
+        """Left, top, right, bottom."""
+        points = np.concatenate(self.polygons)
+        (left, top), (right, bottom) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
+        return left, top, right, bottom
+
+
+def mask_origin_px(shape: Shape) -> tuple[int, int]:
+    (x0, y0), (x1, y1) = shape.points
+    return int(min(x0, x1)), int(min(y0, y1))
+
+
+def polygons_of(shape: Shape) -> list[Polygon]:
+    """Empty for lines and points. A mask's holes are filled."""
+    points = np.asarray(shape.points, np.float64)
+    if shape.shape_type == "circle":
+        return [points[0] + _UNIT_CIRCLE * np.linalg.norm(points[1] - points[0])]
+    if shape.shape_type == "mask":
+        return [part + mask_origin_px(shape) for part in mask_outlines(decode_mask(shape.extra["mask"]))]
+    if shape.shape_type == "rectangle" and len(points) == 2:
+        (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
+        return [np.array([[left, top], [right, top], [right, bottom], [left, bottom]])]
+    return [points] if shape.shape_type in _CORNERED_TYPES and len(points) >= 3 else []
+
+
+def instances(shapes: Iterable[Shape]) -> list[Instance]:
+    """Shapes with an area, in order; those that share a label and a group_id are parts of one.
+
+    Shapes with reserved labels are included.
+    """
+    found: dict[object, Instance] = {}
+    for at, shape in enumerate(shapes):
+        if polygons := polygons_of(shape):
+            key = at if shape.group_id is None else (shape.label, shape.group_id)
+            instance = found.setdefault(key, Instance(shape.label, shape.group_id, [], False))
+            instance.polygons += polygons
+            instance.shapes.append(shape)
+            instance.occluded |= shape.flags.get("occluded", False)
+    return list(found.values())
+
+
+def _cross_products(polygon: Polygon) -> tuple[Polygon, NDArray[np.float64]]:
+    following = np.concatenate([polygon[1:], polygon[:1]])
+    return following, polygon[:, 0] * following[:, 1] - following[:, 0] * polygon[:, 1]
+
+
+def polygon_area_px2(polygon: Polygon) -> float:
+    return abs(float(_cross_products(polygon)[1].sum())) / 2
+
+
+def polygon_centre_px(polygon: Polygon) -> NDArray[np.float64]:
+    following, cross = _cross_products(polygon)
+    if abs(cross.sum()) < 1e-9:
+        return polygon.mean(axis=0)
+    return cross @ (polygon + following) / (3 * cross.sum())
