@@ -1,0 +1,3 @@
+from granreview.cli import main
+
+main()

@@ -1,0 +1,80 @@
+"""The `granreview` command. It imports only the command that was asked for, so that it starts fast."""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import NoReturn
+
+from granreview import __version__
+from granreview.errors import InputError
+
+# Each module has `add_arguments(parser)` and `run(arguments)`.
+COMMANDS = {
+    "serve": ("granreview.commands.serve", "Start the web server and its workers"),
+    "worker": ("granreview.commands.worker", "Run jobs for a server that shares this data folder"),
+    "train": ("inference.commands.train", "Train a model from LabelMe folders"),
+    "analyze": ("inference.commands.analyze", "Track and measure every grain in a video"),
+    "evaluate": ("inference.commands.evaluate", "Score a result against the truth"),
+    "simulate": ("inference.commands.simulate", "Make a clip of moving grains with exact truth"),
+    "convert": ("annotation.commands.convert", "Convert labels between LabelMe, COCO, YouTube-VIS and MOT"),
+    "backup": ("granreview.commands.backup", "Copy the database and files of a server, running or not"),
+    "restore": ("granreview.commands.restore", "Fill an empty data folder from a backup"),
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see --help).\n")
+
+
+def main(argv: list[str] | None = None) -> None:
+    name, *rest = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    try:
+        if name in ("-h", "--help"):
+            print(_overview())
+        elif name == "--version":
+            print(__version__)
+        elif name in COMMANDS:
+            _run_command(name, rest)
+        else:
+            _run_django_command(name, rest)
+    except InputError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        if not error.strerror:
+            raise
+        sys.exit(f"{error.strerror}: {error.filename}." if error.filename else f"{error.strerror}.")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _overview() -> str:
+    lines = [f"  {name:<10}{summary}" for name, (module, summary) in COMMANDS.items() if _exists(module)]
+    return "\n".join(
+        [
+            "usage: granreview COMMAND [--help] ...\n",
+            *lines,
+            "\nDjango's own commands, such as changepassword, work too: see `granreview help`.",
+        ]
+    )
+
+
+def _exists(module: str) -> bool:
+    return bool(find_spec(module.rpartition(".")[0]) and find_spec(module))
+
+
+def _run_command(name: str, argv: list[str]) -> None:
+    module, summary = COMMANDS[name]
+    command = import_module(module)
+    parser = Parser(prog=f"granreview {name}", description=f"{summary}.")
+    command.add_arguments(parser)
+    command.run(parser.parse_args(argv))
+
+
+def _run_django_command(name: str, argv: list[str]) -> None:
+    from django.core.management import execute_from_command_line
+
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "granreview.settings")
+    execute_from_command_line(["granreview", name, *argv])

@@ -1,0 +1,118 @@
+"""What a job's function is given, and how it is run."""
+
+import errno
+import logging
+import math
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.utils.module_loading import import_string
+
+from granreview.errors import DISK_FULL, InputError
+from granreview.jobs import actions
+from granreview.jobs.registry import KINDS
+from granreview.models import Job
+
+logger = logging.getLogger(__name__)
+
+REPORT_EVERY_S = 0.25
+MAX_LOSS_POINTS = 300
+
+
+class Superseded(BaseException):
+    """This attempt no longer owns its job. Not an Exception, so that no handler on the way swallows it."""
+
+
+def scratch_of(job: Job) -> Path:
+    return settings.DATA_DIR / "scratch" / str(job.token)
+
+
+class JobContext:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.params: dict[str, Any] = job.params
+        # This attempt's own folder, on the data folder's disk so that files can be renamed into place.
+        self.scratch = scratch_of(job)
+        self._stage: str | None = None
+        self._stage_began = (0.0, 0)  # Clock and count, from which the time left is estimated.
+        self._reported_at_s = 0.0
+        self._losses: list[tuple[int, float]] = []
+        self._frames_ready: int | None = None
+
+    def progress(
+        self,
+        stage: str,
+        done: int = 0,
+        total: int | None = None,
+        loss: float | None = None,
+        frames_ready: int | None = None,
+    ) -> None:
+        """Call as often as is convenient: a few reports a second reach the database."""
+        now_s = time.monotonic()
+        if loss is not None and math.isfinite(loss):
+            self._losses.append((done, float(f"{loss:.4g}")))
+        if frames_ready is not None:
+            self._frames_ready = frames_ready
+        if stage != self._stage or done <= self._stage_began[1]:
+            self._stage_began = (now_s, done)
+        if stage == self._stage and done != total and now_s - self._reported_at_s < REPORT_EVERY_S:
+            return
+        self._stage, self._reported_at_s = stage, now_s
+        if not actions.report_progress(
+            self.job,
+            stage=stage,
+            done=done,
+            total=total,
+            seconds_left=self._seconds_left(now_s, done, total),
+            losses=self._losses[:: len(self._losses) // MAX_LOSS_POINTS + 1],
+            frames_ready=self._frames_ready,
+        ):
+            raise Superseded
+
+    @contextmanager
+    def saving(self) -> Iterator[None]:
+        """A transaction that only the job's current attempt can enter. Keep it short."""
+        with transaction.atomic():
+            if not actions.beat(self.job):
+                raise Superseded
+            yield
+
+    @contextmanager
+    def finishing(self) -> Iterator[dict[str, Any]]:
+        """Like `saving`, and the job is done in the same transaction, so these writes happen only once."""
+        result: dict[str, Any] = {}
+        with self.saving():
+            yield result
+            actions.finish_job(self.job, result)
+
+    def _seconds_left(self, now_s: float, done: int, total: int | None) -> float | None:
+        began_s, began_at = self._stage_began
+        if total is None or done <= began_at:
+            return None
+        return round(max(total - done, 0) * (now_s - began_s) / (done - began_at), 1)
+
+
+def execute(job: Job) -> None:
+    """Run a claimed job in this process, and record how it ended."""
+    context = JobContext(job)
+    try:
+        context.scratch.mkdir(parents=True)
+        actions.finish_job(job, import_string(KINDS[job.kind].function)(context) or {})
+    except Superseded:
+        pass
+    except InputError as error:
+        actions.fail_job(job, str(error))
+    except Exception as error:
+        logger.exception("Job %s (%s) failed.", job.pk, job.kind)
+        shutil.rmtree(context.scratch, ignore_errors=True)  # On a full disk, makes room for the message.
+        disk_full = isinstance(error, OSError) and error.errno == errno.ENOSPC
+        unexpected = f"The job failed with {type(error).__name__}; the server's log has the details."
+        actions.fail_job(job, DISK_FULL if disk_full else unexpected)
+    finally:
+        shutil.rmtree(context.scratch, ignore_errors=True)
