@@ -9,6 +9,7 @@ class StoredFile(FileResponse):
     """The ASGI handler sends this through Starlette, which honours Range and never holds it all in memory."""
 
     path: Path
+    scope: dict[str, object]  # Of the request that it answers.
 
 
 def serve_file(

@@ -110,10 +110,8 @@ JOB_STALE_AFTER_S = float(os.environ.get("GRANREVIEW_JOB_STALE_AFTER_S", 30))
 JOB_MAX_ATTEMPTS = 3
 
 # Uploads.
-MAX_REQUEST_BYTES = 20 * 2**30
+MAX_FORM_BYTES = 2**30  # A model file. Videos arrive in chunks.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 2**20
-DATA_UPLOAD_MAX_NUMBER_FILES = 20_000
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
@@ -124,7 +122,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "granreview.api.negotiation.AlwaysJson",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "granreview.api.schema.Schema",
     "DEFAULT_METADATA_CLASS": None,
     "EXCEPTION_HANDLER": "granreview.api.errors.answer_error",
     "URL_FORMAT_OVERRIDE": None,

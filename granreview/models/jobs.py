@@ -47,3 +47,15 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.state in (self.State.QUEUED, self.State.RUNNING)
+
+
+class Worker(models.Model):
+    """A running `serve` or `worker`, as it last announced itself for the status page."""
+
+    name = models.CharField(max_length=300, primary_key=True)
+    queues = models.JSONField(default=list)
+    gpus = models.JSONField(default=list)
+    seen_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["name"]

@@ -1,0 +1,37 @@
+"""What the commands that open a data folder share."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from granreview.errors import InputError
+
+
+def add_data_argument(parser: ArgumentParser) -> None:
+    parser.add_argument("--data", type=Path, metavar="DIR", help="default: your user's data folder")
+
+
+def add_gpu_argument(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--gpu",
+        action="append",
+        default=[],
+        metavar="N",
+        help="repeat to run one job on each GPU named (default: one job, on the first GPU or the CPU)",
+    )
+
+
+def open_site(arguments: Namespace) -> None:
+    """Set Django up through the environment, which child processes inherit."""
+    if arguments.data:
+        os.environ["GRANREVIEW_DATA"] = str(arguments.data.expanduser().resolve())
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "granreview.settings")
+
+    import django
+    from django.db import DatabaseError, connection
+
+    django.setup()
+    try:
+        connection.ensure_connection()
+    except DatabaseError as error:
+        raise InputError(f"Cannot open the database: {str(error).splitlines()[0]}.") from None

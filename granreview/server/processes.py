@@ -1,0 +1,56 @@
+"""Child processes that call one of our functions, and end when their parent does, however it ends."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+
+import psutil
+
+
+def spawn(function: str, *arguments: object, env: dict[str, str] | None = None) -> subprocess.Popen[bytes]:
+    """Call `function`, a dotted path, with `arguments` as strings, in a new process with Django set up."""
+    # -P keeps the working folder off the import path: it may hold a user's own `annotation` folder.
+    command = [sys.executable, "-P", "-m", __name__, str(os.getpid()), function, *map(str, arguments)]
+    return subprocess.Popen(
+        command,
+        env=os.environ | (env or {}),
+        stdin=subprocess.DEVNULL,
+        # Ctrl+C reaches only the supervisor, which stops its children in order.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
+
+
+def kill_tree(process: subprocess.Popen[bytes]) -> None:
+    if process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            for child in psutil.Process(process.pid).children(recursive=True):
+                with suppress(psutil.NoSuchProcess):
+                    child.kill()
+        process.kill()
+    process.wait()
+
+
+def _end_with(parent_pid: int) -> None:
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(parent_pid)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
+    os._exit(1)
+
+
+def _main(parent_pid: str, function: str, *arguments: str) -> None:
+    threading.Thread(target=_end_with, args=[int(parent_pid)], daemon=True).start()
+
+    import django
+    from django.utils.module_loading import import_string
+
+    django.setup()
+    import_string(function)(*arguments)
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])
