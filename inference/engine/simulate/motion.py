@@ -1,4 +1,4 @@
-"""Where each grain is at each moment. Points are x + iy with y down; turns are counter-clockwise on screen."""
+"""Where each grain is at each moment. Points are x + iy, y down; turns are counter-clockwise on screen."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

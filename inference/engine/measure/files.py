@@ -1,0 +1,68 @@
+"""The measurement table as files, each with a statement of how it was made."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from granreview import __version__
+from inference.engine.measure.csv_text import csv_chunks
+from inference.engine.measure.rows import Measurer
+from inference.engine.measure.settings import MeasureSettings
+
+
+def write_measurements_csv(
+    blocks: Iterable[pa.Table], grains: pa.Table, settings: MeasureSettings, out: Path
+) -> list[str]:
+    """Also writes the clock, calibration and filter to a .json file of the same name. Returns warnings."""
+    measurer = Measurer(blocks, grains, settings)
+    write_csv(measurer, measurer.schema, out)
+    with replacing(out.with_suffix(".json")) as partial:
+        partial.write_text(json.dumps(describe(measurer), indent=2), "utf-8")
+    return measurer.warnings
+
+
+def write_csv(tables: Iterable[pa.Table], schema: pa.Schema, out: Path) -> None:
+    with replacing(out) as partial, partial.open("wb") as file:
+        file.writelines(csv_chunks(tables, schema))
+
+
+def write_parquet(tables: Iterable[pa.Table], schema: pa.Schema, out: Path, about: dict[str, Any]) -> None:
+    """`about` goes into the file's metadata, as JSON under the key "granreview"."""
+    schema = schema.with_metadata({"granreview": json.dumps(about)})
+    repetitive = [field.name for field in schema if not pa.types.is_float32(field.type)]
+    with (
+        replacing(out) as partial,
+        pq.ParquetWriter(partial, schema, use_dictionary=repetitive, write_statistics=repetitive) as writer,
+    ):
+        for table in tables:
+            writer.write_table(table)
+
+
+def describe(measurer: Measurer) -> dict[str, Any]:
+    rates = {"capture_fps": measurer.clock.capture_fps, "stored_fps": measurer.clock.stored_fps}
+    return {
+        "software": f"GranReview {__version__}",
+        "length_unit": measurer.unit,
+        **{name: None if np.isnan(rate) else round(rate, 6) for name, rate in rates.items()},
+        "filter": asdict(measurer.filter) if measurer.filter else None,
+        "calibration": measurer.calibration.as_json(),
+        "warnings": measurer.warnings,
+    }
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path beside `path` that takes its place once it is whole."""
+    partial = path.with_name(f"{path.name}.partial")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

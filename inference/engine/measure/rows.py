@@ -1,0 +1,198 @@
+"""Turns a stream of poses into the measurement table. docs/columns.md defines every column."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from inference.engine.measure.chunks import with_context
+from inference.engine.measure.clock import SAMPLE_FRAMES, Clock
+from inference.engine.measure.columns import measurement_schema
+from inference.engine.measure.filters import Filter, design_filter, drive_warnings
+from inference.engine.measure.geometry import Patch, Points
+from inference.engine.measure.history import Travel, Turning
+from inference.engine.measure.placing import Placer
+from inference.engine.measure.savgol import filter_tracks
+from inference.engine.measure.settings import MeasureSettings
+from inference.engine.measure.shapes import Shapes
+from inference.engine.results import POSES
+
+ROUNDEST_WITH_AXIS = 1.05  # Major over minor axis.
+
+Columns = dict[str, Any]
+
+
+def measure_blocks(
+    blocks: Iterable[pa.Table], grains: pa.Table, settings: MeasureSettings
+) -> Iterator[pa.Table]:
+    """Measurements in frame order, whole frames at a time. What is unknown is NaN."""
+    return iter(Measurer(blocks, grains, settings))
+
+
+class Measurer:
+    """Iterates once over the measurements. Its clock and filter are known from the start."""
+
+    def __init__(self, blocks: Iterable[pa.Table], grains: pa.Table, settings: MeasureSettings) -> None:
+        self.calibration = settings.effective
+        self.unit = self.calibration.unit
+        self.schema = measurement_schema(self.unit)
+        self.placer = Placer(settings)
+        self.shapes = Shapes(grains)
+        self.clock, self._blocks = _fit_clock(iter(blocks), self.calibration.capture_fps)
+        self.filter: Filter | None = design_filter(self.calibration, self.clock.mean_fps)
+        self._travel = Travel(len(grains))
+        self._placing, self._turning = Turning(len(grains)), Turning(len(grains))
+        self._axis_turning = Turning(len(grains), period=180)
+
+    def __iter__(self) -> Iterator[pa.Table]:
+        context_frames = self.filter.window_frames - 1 if self.filter else 0
+        for poses, new in with_context(self.placer.select(self._blocks), context_frames):
+            with np.errstate(invalid="ignore"):
+                columns = self._measure(poses, new)
+            yield pa.table(
+                [_cast(columns[field.name], field.type) for field in self.schema], schema=self.schema
+            )
+
+    @property
+    def warnings(self) -> list[str]:
+        found = drive_warnings(self.calibration, self.clock.capture_fps, self.filter)
+        if self.placer.rig and self.placer.rig.lost_frames:
+            found.append(
+                f"The reference frame was lost in {self.placer.rig.lost_frames} frames, "
+                "which have no positions or rotations relative to it."
+            )
+        return found
+
+    def _measure(self, poses: pa.Table, new: slice) -> Columns:
+        placed = self.placer.place(poses)
+        kept = {name: poses[name].to_numpy()[new] for name in POSES.names}
+        index, frames = self.shapes.index(kept["track_id"]), kept["frame"].astype(np.int64)
+        patch = Patch(placed.patch.at[new], placed.patch.turn[new], placed.patch.skew[new])
+        placed_deg = np.degrees(placed.turn_rad)
+        turn_deg = np.where(placed.turn_measured, placed_deg, np.nan)
+        step, path = self._travel.advance(index, frames, patch.at)
+        turn_step, _ = self._turning.advance(index, frames, turn_deg[new])
+        self._placing.advance(index, frames, placed_deg[new])
+        start_deg = self._placing.start[index]  # The track's first pose is zero, measured or not.
+        rotation = turn_deg[new] - start_deg
+        start, u = self._travel.start[index], self.unit
+        moved, area_scale = patch.at - start, patch.area_scale
+        (x, y), (position_gain, acceleration_gain), edge = self._filter(poses, new, placed.patch.at)
+        (turn,), (turn_gain, _), _ = self._filter(poses, new, turn_deg)
+        smooth, velocity, acceleration = x + 1j * y
+        position_sd = kept["position_sd_px"] * np.sqrt(area_scale)
+        area = self.shapes.area[index] * area_scale
+        return {
+            **self._pair("x_{u}", "y_{u}", patch.at),
+            **kept,  # After the pair, because x_px and y_px always stay the picture's own.
+            "time_s": self.clock.times_s(frames, kept["time_s"]) - self.calibration.time_zero_s,
+            "label": self.shapes.labels.take(index),
+            "rotation_deg": rotation,
+            "omega_deg_s": turn[1],
+            "suspect": kept["doubt"] != 0,
+            **self._pair("dx_{u}", "dy_{u}", moved),
+            **self._pair("vx_{u}_s", "vy_{u}_s", velocity),
+            **self._pair("ax_{u}_s2", "ay_{u}_s2", acceleration),
+            f"speed_{u}_s": np.abs(velocity),
+            f"step_{u}": step,
+            f"translation_{u}": np.abs(moved),
+            f"path_{u}": path,
+            "rotation_step_deg": turn_step,
+            **self._pair("x_smooth_{u}", "y_smooth_{u}", smooth),
+            f"translation_smooth_{u}": np.abs(smooth - start),
+            "rotation_smooth_deg": turn[0] - start_deg,
+            f"velocity_sd_{u}_s": position_gain * position_sd,
+            f"acceleration_sd_{u}_s2": acceleration_gain * position_sd,
+            "omega_sd_deg_s": turn_gain * kept["rotation_sd_deg"],
+            "filter": pa.DictionaryArray.from_arrays(
+                np.zeros(len(index), np.int32), [self.filter.name if self.filter else "none"]
+            ),
+            "filter_window_s": np.full(len(index), self.filter.window_s if self.filter else np.nan),
+            "filter_edge": edge,
+            f"area_{u}2": area,
+            f"diameter_{u}": np.sqrt(area * (4 / np.pi)),
+            **self._papers_estimators(index, frames, patch, placed.screen_rad[new], ~np.isnan(rotation)),
+            "particle": kept["track_id"],
+            **self._pair("x", "y", patch.at),
+        }
+
+    def _papers_estimators(
+        self,
+        index: NDArray[np.int64],
+        frames: NDArray[np.int64],
+        patch: Patch,
+        screen_rad: NDArray[np.float64],
+        turn_known: NDArray[np.bool_],
+    ) -> Columns:
+        spin = np.cos(screen_rad) + 1j * np.sin(screen_rad)
+        forward, backward = self.shapes.forward[index] * spin, self.shapes.backward[index] * spin
+        forward, backward = (
+            patch.turn * forward + patch.skew * backward.conj(),
+            patch.turn * backward + patch.skew * forward.conj(),
+        )
+        mean_radius, stretch = np.abs(forward), np.abs(backward)
+        major, minor = 2 * (mean_radius + stretch), 2 * (mean_radius - stretch)
+        axis_deg = np.degrees(np.angle(forward * backward)) / 2
+        axis_deg = np.where(major > ROUNDEST_WITH_AXIS * minor, axis_deg + 180 * (axis_deg < 0), np.nan)
+        _, axis_rotation = self._axis_turning.advance(index, frames, np.where(turn_known, axis_deg, np.nan))
+        ellipse, bisect = self.shapes.centre[index] * spin, self.shapes.bisecting_centre(index, screen_rad)
+        return {
+            f"major_{self.unit}": major,
+            f"minor_{self.unit}": minor,
+            "axis_angle_deg": axis_deg,
+            **self._pair("ellipse_x_{u}", "ellipse_y_{u}", patch.at + patch.carry(ellipse)),
+            **self._pair("bisect_x_{u}", "bisect_y_{u}", patch.at + patch.carry(bisect)),
+            "axis_rotation_deg": axis_rotation,
+        }
+
+    def _pair(self, x_name: str, y_name: str, points: Points) -> Columns:
+        """Millimetres have y up. Pixels keep the picture's y down, to agree with y_px."""
+        y = points.imag if self.unit == "mm" else -points.imag
+        return {x_name.format(u=self.unit): points.real, y_name.format(u=self.unit): y}
+
+    def _filter(
+        self, poses: pa.Table, new: slice, values: NDArray[np.inexact]
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.bool_]]:
+        series = np.array([values.real, values.imag] if np.iscomplexobj(values) else [values])
+        count = new.stop - new.start
+        if self.filter is None:
+            return (
+                np.full((len(series), 3, count), np.nan),
+                np.full((2, count), np.nan),
+                np.zeros(count, bool),
+            )
+        frames, tracks = poses["frame"].to_numpy(), poses["track_id"].to_numpy().astype(np.int64)
+        begins = np.diff(frames, prepend=-1) != 0
+        times_s = self.clock.times_s(frames[begins], poses["time_s"].to_numpy()[begins])
+        order = np.argsort(tracks, kind="stable")
+        return filter_tracks(
+            series.take(order, axis=1),
+            tracks[order],
+            (np.cumsum(begins, dtype=np.int64) - 1)[order],
+            np.where(order < new.stop, order - new.start, -1),
+            self.clock.steps_s(frames[begins], times_s),
+            self.filter.window_frames // 2,
+            self.filter.order,
+        )
+
+
+def _fit_clock(blocks: Iterator[pa.Table], capture_fps: float | None) -> tuple[Clock, Iterator[pa.Table]]:
+    """Reads ahead for the clock, and gives the whole stream back."""
+    ahead, frames, times_s = [], np.empty(0, np.int64), np.empty(0)
+    for block in blocks:
+        ahead.append(block)
+        distinct, first_rows = np.unique(block["frame"].to_numpy(), return_index=True)
+        frames, times_s = (
+            np.append(frames, distinct),
+            np.append(times_s, block["time_s"].to_numpy()[first_rows]),
+        )
+        if len(frames) >= SAMPLE_FRAMES:
+            break
+    return Clock.fit(frames, times_s, capture_fps), chain(ahead, blocks)
+
+
+def _cast(values: Any, kind: pa.DataType) -> Any:
+    return values if isinstance(values, pa.Array) else values.astype(kind.to_pandas_dtype())
