@@ -7,6 +7,7 @@ from rest_framework.test import APIClient
 from granreview.jobs.actions import claim_job
 from granreview.jobs.context import execute
 from granreview.models import Job, Membership, Project, Role, User
+from tests.live import LiveSite
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
 hypothesis.settings.load_profile("seeded")
@@ -84,3 +85,11 @@ def run_jobs(db, data_dir):
         return list(Job.objects.filter(pk__in=ended).order_by("id"))
 
     return run
+
+
+@pytest.fixture(scope="session")
+def live_site(tmp_path_factory):
+    """One real server for the whole session: make a project of your own in it."""
+    with LiveSite(tmp_path_factory.mktemp("site")) as site:
+        yield site
+    assert "Traceback" not in site.log.read_text(), site.log.read_text()

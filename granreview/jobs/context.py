@@ -109,6 +109,8 @@ def execute(job: Job) -> None:
     except InputError as error:
         actions.fail_job(job, str(error))
     except Exception as error:
+        if not actions.attempt_of(job).exists():
+            return  # Cancelled, and its files or rows were taken away under it.
         logger.exception("Job %s (%s) failed.", job.pk, job.kind)
         shutil.rmtree(context.scratch, ignore_errors=True)  # On a full disk, makes room for the message.
         disk_full = isinstance(error, OSError) and error.errno == errno.ENOSPC

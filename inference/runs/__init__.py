@@ -1,0 +1,1 @@
+"""Models, the jobs that train them and analyse videos with them, and the stored results."""

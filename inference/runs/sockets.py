@@ -1,0 +1,42 @@
+"""Streams a run's tracks while it is being analysed."""
+
+from asgiref.sync import sync_to_async
+from channels.db import database_sync_to_async
+
+from granreview.models import Project
+from granreview.sockets import ProjectFollower
+from inference.runs.models import Run
+from inference.runs.windows import read_window
+
+FRAMES_AT_ONCE = 60
+
+
+class TrackSocket(ProjectFollower):
+    """Consecutive windows from the frame given as `start`, then `{"finished": true}`."""
+
+    cursor_name = "start"
+    _said_finished = False
+
+    def project(self) -> Project | None:
+        run = self._run()
+        return run.project if run else None
+
+    async def catch_up(self) -> None:
+        run = await database_sync_to_async(self._run)()
+        if run is None or self._said_finished:
+            return
+        if run.finished:
+            self._said_finished = True
+            await self.send_json({"finished": True})
+        elif run.frames_ready > self.cursor:
+            # A live run is read without the database, so it need not wait in the sockets' one thread.
+            read = sync_to_async(read_window, thread_sensitive=False)
+            window, stop = await read(run, self.cursor, self.cursor + FRAMES_AT_ONCE)
+            if stop > self.cursor:
+                await self.send(bytes_data=window)
+                self.cursor = stop
+                self.alarm.set()
+
+    def _run(self) -> Run | None:
+        run_id = self.scope["url_route"]["kwargs"]["run_id"]
+        return Run.objects.select_related("project", "job").filter(pk=run_id).first()

@@ -1,0 +1,55 @@
+"""The one way to read a run, so that the viewer, the curves and every download agree."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Protocol
+
+from inference.runs.models import Run
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from inference.engine.measure import MeasureSettings
+    from inference.engine.results import Result, Summary
+
+
+class Tracks(Protocol):
+    """The reading methods of `inference.engine.results.Result`."""
+
+    @property
+    def finished(self) -> bool: ...
+    def summary(self) -> "Summary": ...
+    def grains(self) -> "pa.Table": ...
+    def blocks(self) -> "Iterator[pa.Table]": ...
+    def track(self, track_id: int) -> "pa.Table": ...
+    def window(self, start: int, stop: int) -> "tuple[pa.Table, pa.Table]": ...
+
+
+def _calibrated(run: Run) -> "MeasureSettings":
+    from inference.engine.measure import MeasureSettings, parse_calibration
+
+    return MeasureSettings(calibration=parse_calibration(run.video.calibration))
+
+
+_edit: Callable[[Run, "Result"], Tracks] | None = None
+_settings: Callable[[Run], "MeasureSettings"] = _calibrated
+
+
+def tracks_of(run: Run) -> Tracks:
+    """A run's tracks with the reviewers' edits applied; while it is being analysed, those found so far."""
+    return _edit(run, run.result()) if _edit and run.finished else run.result()
+
+
+def settings_of(run: Run) -> "MeasureSettings":
+    return _settings(run)
+
+
+def provide_tracks(edit: Callable[[Run, "Result"], Tracks]) -> None:
+    """For the app that keeps edits, when it loads."""
+    global _edit
+    _edit = edit
+
+
+def provide_settings(settings: Callable[[Run], "MeasureSettings"]) -> None:
+    """For the app that keeps calibrations, when it loads."""
+    global _settings
+    _settings = settings
