@@ -19,6 +19,7 @@ from granreview.jobs import cancel_job, start_job
 from granreview.models import Job, Project, User
 from inference.engine.options import METHODS
 from inference.runs.models import Run, TrainedModel
+from inference.runs.signals import run_deleting
 
 ACTIVE = [Job.State.QUEUED, Job.State.RUNNING]
 
@@ -132,6 +133,7 @@ def start_run(
 
 @transaction.atomic
 def delete_run(run: Run, actor: User) -> None:
+    run_deleting.send(Run, run=run)
     record_event("run.deleted", run.project, actor, run=run.pk, video=run.video_id)
     run.delete()
 

@@ -16,6 +16,7 @@ from inference.engine.results import Summary
 from inference.engine.training import train
 from inference.runs.actions import store_model
 from inference.runs.models import Run, TrainedModel, live_folder
+from inference.runs.signals import run_finished
 
 
 def _reporter(context: JobContext) -> OnProgress:
@@ -72,3 +73,4 @@ def _seal(run: Run, folder: Path, summary: Summary) -> None:
     run.folder.parent.mkdir(parents=True, exist_ok=True)
     folder.rename(run.folder)
     record_event("run.changed", run.project, None, run=run.pk, video=run.video_id)
+    run_finished.send(Run, run=run)
