@@ -1,0 +1,86 @@
+import { useEffect, useState } from "react";
+import { Outlet, useParams } from "react-router";
+import { api, ofProject, refresh } from "@/api/client";
+import { ProjectFeed } from "@/api/projectFeed";
+import type { paths } from "@/api/schema";
+import type { Job, Project } from "@/api/types";
+import { Loaded } from "@/ui/Loaded";
+import { useObserved } from "@/ui/useObserved";
+import { Activity } from "./Activity";
+import { covers, FeedContext, ProjectContext, useFeed, useProject } from "./context";
+import { isActive, useProjectEvent } from "./events";
+import { Frame, Tab } from "./Frame";
+import { projectLink } from "./links";
+import { tabsIn } from "./screens";
+
+const VIDEOS = ["/api/projects/{project_id}/videos/", "/api/videos/{video_id}/"] as const;
+const MODELS = "/api/projects/{project_id}/models/";
+const CURVES = "/api/runs/{run_id}/tracks/{track_id}/";
+const RUNS = "/api/projects/{project_id}/runs/";
+
+/** What each family of events makes stale. */
+const STALE_AFTER: Record<string, readonly (keyof paths)[]> = {
+  project: ["/api/projects/{project_id}/"],
+  member: ["/api/projects/{project_id}/", "/api/projects/{project_id}/members/"],
+  video: [...VIDEOS, "/api/projects/{project_id}/binned-videos/", CURVES],
+  labels: VIDEOS,
+  model: [MODELS, RUNS],
+  run: [RUNS, CURVES],
+};
+
+export function InProject() {
+  const id = Number(useParams().projectId);
+  // Not kept between visits: the feed starts from its `last_event`.
+  const project = api.useQuery("get", "/api/projects/{project_id}/", ofProject(id), { gcTime: 0 });
+  return <Loaded query={project}>{(data) => <Connected key={data.id} project={data} />}</Loaded>;
+}
+
+function Connected({ project }: { project: Project }) {
+  const [feed] = useState(() => new ProjectFeed(project.id, project.last_event));
+  return (
+    <ProjectContext value={project}>
+      <FeedContext value={feed}>
+        <KeepFresh />
+        <Outlet />
+      </FeedContext>
+    </ProjectContext>
+  );
+}
+
+function KeepFresh() {
+  const feed = useFeed();
+  const signedIn = Boolean(
+    api.useQuery("get", "/api/session/", undefined, { refetchOnMount: false }).data?.user,
+  );
+  const refused = useObserved(feed, ({ state }) => state === "refused");
+  useEffect(() => (signedIn ? feed.open() : undefined), [feed, signedIn]);
+  useEffect(() => {
+    if (refused) void refresh("/api/session/", "/api/projects/{project_id}/");
+  }, [refused]);
+  useProjectEvent<{ job: Job }>("", ({ kind, data }) => {
+    if (kind !== "job.updated") void refresh(...(STALE_AFTER[kind.split(".")[0]] ?? []));
+    else if (!isActive(data.job)) void refresh(MODELS, RUNS);
+  });
+  return null;
+}
+
+export function ProjectFrame() {
+  const project = useProject();
+  const tabs = tabsIn("project").filter(
+    ({ role }) => !role || (role !== "administrator" && covers(project.role, role)),
+  );
+  return (
+    <Frame
+      crumbs={[
+        { label: "Projects", to: "/" },
+        { label: project.name, to: projectLink(project.id) },
+      ]}
+      tabs={tabs.map(({ label, path }) => (
+        <Tab key={path} to={projectLink(project.id, path)} end={!path}>
+          {label}
+        </Tab>
+      ))}
+      status={<Activity />}
+    />
+  );
+}

@@ -1,0 +1,71 @@
+import { Badge, Button, Group, Menu, Table, Text } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { Link } from "react-router";
+import { client, ofRun } from "@/api/client";
+import type { Run } from "@/api/types";
+import { useVideo } from "@/app/context";
+import { JobProgress } from "@/app/JobProgress";
+import { measurementsLink, videoLink } from "@/app/links";
+import { useRunsOf } from "@/app/lists";
+import { FormDialog } from "@/ui/FormDialog";
+import { count, dateTime } from "@/ui/format";
+import { ListTable } from "@/ui/ListTable";
+import { RowMenu } from "@/ui/RowMenu";
+
+export function RunList() {
+  const runs = useRunsOf(useVideo());
+  if (runs.length === 0) return null;
+  return (
+    <ListTable headings={["Started", "Model", "Result", ""]}>
+      {runs.map((run) => (
+        <RunRow key={run.id} run={run} />
+      ))}
+    </ListTable>
+  );
+}
+
+function RunRow({ run }: { run: Run }) {
+  const video = useVideo();
+  const [deleting, { open, close }] = useDisclosure();
+  return (
+    <Table.Tr>
+      <Table.Td>{dateTime(run.created_at)}</Table.Td>
+      <Table.Td>
+        {run.model_name} {run.model_made_labels && <Badge color="yellow">Model-made labels</Badge>}
+      </Table.Td>
+      <Table.Td w="38%">
+        {run.finished
+          ? count(run.track_count ?? 0, "track")
+          : run.job && <JobProgress job={run.job} title="Analysing" />}
+      </Table.Td>
+      <Table.Td>
+        <Group gap={6} wrap="nowrap">
+          <Button component={Link} to={videoLink(video, "", { run: run.id })} size="xs" variant="default">
+            View
+          </Button>
+          <RowMenu name={`the analysis of ${dateTime(run.created_at)}`}>
+            {run.finished && (
+              <Menu.Item component="a" href={measurementsLink(run)} download>
+                Download CSV
+              </Menu.Item>
+            )}
+            <Menu.Item color="red" onClick={open}>
+              Delete
+            </Menu.Item>
+          </RowMenu>
+        </Group>
+        {deleting && (
+          <FormDialog
+            title="Delete this analysis?"
+            action="Delete"
+            danger
+            onSubmit={() => client.DELETE("/api/runs/{run_id}/", ofRun(run.id))}
+            onClose={close}
+          >
+            <Text>Its tracks and their review go with it. This cannot be undone.</Text>
+          </FormDialog>
+        )}
+      </Table.Td>
+    </Table.Tr>
+  );
+}

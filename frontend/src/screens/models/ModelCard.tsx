@@ -1,0 +1,114 @@
+import { Badge, Button, Group, Menu, Paper, SimpleGrid, Stack, Text, TextInput } from "@mantine/core";
+import { IconArrowRight } from "@tabler/icons-react";
+import { use, useState } from "react";
+import { Link } from "react-router";
+import { client } from "@/api/client";
+import type { Model } from "@/api/types";
+import { VideoContext } from "@/app/context";
+import { isActive, useJob } from "@/app/events";
+import { JobProgress } from "@/app/JobProgress";
+import { videoLink } from "@/app/links";
+import { FormDialog } from "@/ui/FormDialog";
+import { dateTime, quantity } from "@/ui/format";
+import { RowMenu } from "@/ui/RowMenu";
+import { Facts } from "@/ui/Section";
+import { LossPlot } from "./LossPlot";
+
+const WEAK_F1 = 0.8;
+
+export function ModelCard({ model, onFineTune }: { model: Model; onFineTune(): void }) {
+  const video = use(VideoContext);
+  const job = useJob(model.job);
+  const facts = {
+    Method: model.method,
+    Classes: model.labels.join(", "),
+    "Typical grain": quantity(model.grain_px, "px"),
+    Steps: quantity(model.steps),
+    "F1 on its training frames": model.training_f1 != null && quantity(100 * model.training_f1, "%", 1),
+  };
+  return (
+    <Paper component="article" aria-label={model.name} withBorder p="md">
+      <Group gap="xs" wrap="nowrap" mb="xs">
+        <Text fw={600} truncate>
+          {model.name}
+        </Text>
+        {model.ready && <Badge>Ready</Badge>}
+        {model.origin === "uploaded" && <Badge color="gray">Uploaded</Badge>}
+        {model.model_made_labels && <Badge color="yellow">Model-made labels</Badge>}
+        <Text size="xs" c="dimmed" mr="auto" flex="none">
+          {dateTime(model.created_at)}
+        </Text>
+        {video && (model.ready || isActive(job)) && (
+          <Button
+            component={Link}
+            to={videoLink(video, "analyse", { model: model.id })}
+            size="xs"
+            variant="light"
+            flex="none"
+            rightSection={<IconArrowRight size={14} />}
+          >
+            Analyse with this model
+          </Button>
+        )}
+        <ModelMenu model={model} onFineTune={onFineTune} />
+      </Group>
+      <SimpleGrid cols={2} spacing="xl">
+        <Stack gap="xs">
+          {model.ready ? <Facts facts={facts} /> : job && <JobProgress job={job} title="Training" />}
+          {(model.training_f1 ?? 1) < WEAK_F1 && (
+            <Text size="xs" c="yellow">
+              It misses many grains even in its own training frames. Check that every grain there is outlined,
+              or train for more steps.
+            </Text>
+          )}
+        </Stack>
+        {job && job.losses.length > 1 && <LossPlot job={job} height={96} />}
+      </SimpleGrid>
+    </Paper>
+  );
+}
+
+function ModelMenu({ model, onFineTune }: { model: Model; onFineTune(): void }) {
+  const [dialog, setDialog] = useState<"rename" | "delete" | null>(null);
+  const params = { path: { model_id: model.id } };
+  const close = () => setDialog(null);
+  return (
+    <>
+      <RowMenu name={model.name}>
+        {model.ready && (
+          <>
+            <Menu.Item onClick={onFineTune}>Fine-tune</Menu.Item>
+            <Menu.Item component="a" href={`/api/models/${model.id}/model.safetensors`} download>
+              Download
+            </Menu.Item>
+          </>
+        )}
+        <Menu.Item onClick={() => setDialog("rename")}>Rename</Menu.Item>
+        <Menu.Item color="red" onClick={() => setDialog("delete")}>
+          Delete
+        </Menu.Item>
+      </RowMenu>
+      {dialog === "rename" && (
+        <FormDialog
+          title="Rename the model"
+          action="Save"
+          onSubmit={({ name }) => client.PATCH("/api/models/{model_id}/", { params, body: { name } })}
+          onClose={close}
+        >
+          <TextInput name="name" label="Name" defaultValue={model.name} data-autofocus required />
+        </FormDialog>
+      )}
+      {dialog === "delete" && (
+        <FormDialog
+          title={`Delete ${model.name}?`}
+          action="Delete"
+          danger
+          onSubmit={() => client.DELETE("/api/models/{model_id}/", { params })}
+          onClose={close}
+        >
+          <Text>Analyses made with it stay. This cannot be undone.</Text>
+        </FormDialog>
+      )}
+    </>
+  );
+}

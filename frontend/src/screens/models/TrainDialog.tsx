@@ -1,0 +1,60 @@
+import { NumberInput, Select, Text, TextInput } from "@mantine/core";
+import { client, ofProject } from "@/api/client";
+import type { Model } from "@/api/types";
+import { useProject } from "@/app/context";
+import { useModels } from "@/app/lists";
+import { FormDialog } from "@/ui/FormDialog";
+import { count } from "@/ui/format";
+
+interface Props {
+  labelled: number;
+  startFrom?: Model;
+  onClose(): void;
+}
+
+export function TrainDialog({ labelled, startFrom, onClose }: Props) {
+  const project = useProject();
+  const earlier = useModels().data?.filter(({ ready }) => ready) ?? [];
+  const train = ({ name, steps, start }: Record<string, string>) =>
+    client.POST("/api/projects/{project_id}/models/", {
+      ...ofProject(project.id),
+      body: {
+        name: name || undefined,
+        steps: Number(steps) || undefined,
+        start_from: Number(start) || undefined,
+      },
+    });
+  return (
+    <FormDialog
+      title={startFrom ? "Fine-tune a model" : "Train a model"}
+      action="Start training"
+      onSubmit={train}
+      onClose={onClose}
+    >
+      <Text size="sm" c="dimmed">
+        It learns from the project's {count(labelled, "labelled frame")}. The defaults suit most footage.
+      </Text>
+      <TextInput name="name" label="Name" placeholder="Optional" data-autofocus />
+      {earlier.length > 0 && (
+        <Select
+          name="start"
+          label="Start from"
+          description="Fine-tuning makes a new model and leaves the earlier one as it is."
+          defaultValue={String(startFrom?.id ?? 0)}
+          data={[
+            { value: "0", label: "Scratch" },
+            ...earlier.map(({ id, name }) => ({ value: String(id), label: name })),
+          ]}
+        />
+      )}
+      <NumberInput
+        name="steps"
+        label="Steps"
+        placeholder="Automatic"
+        min={1}
+        allowDecimal={false}
+        hideControls
+      />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,30 @@
+import { Paper } from "@mantine/core";
+import { Navigate } from "react-router";
+import { useProject } from "@/app/context";
+import { useJob } from "@/app/events";
+import { JobProgress } from "@/app/JobProgress";
+import { projectLink, videoLink } from "@/app/links";
+import { useUrlNumber } from "@/app/url";
+import { Page } from "@/ui/Page";
+
+/** Waits for the demo's clip, then hands over to the viewer, which shows the training and the analysis. */
+export default function DemoStart() {
+  const project = useProject();
+  const [jobId] = useUrlNumber("job");
+  const job = useJob(jobId);
+  if (jobId === null) return <Navigate to={projectLink(project.id)} replace />;
+  if (job?.state === "done") {
+    return <Navigate to={videoLink({ id: job.result.video as number, project: project.id })} replace />;
+  }
+  return (
+    <Page
+      title="Preparing the demo"
+      lead="First comes a simulated clip with labelled frames. Training and analysis follow by themselves."
+      width={640}
+    >
+      <Paper withBorder p="md">
+        <JobProgress job={jobId} />
+      </Paper>
+    </Page>
+  );
+}

@@ -1,0 +1,40 @@
+import { distinctColour } from "@/canvas/colours";
+import classes from "./Projects.module.css";
+
+const GOLDEN_ANGLE_DEG = 137.508;
+const CORNERS = 9;
+
+/** A pebble's outline, different for each `seed`. */
+function outline(seed: number): string {
+  return Array.from({ length: CORNERS }, (_, corner) => {
+    const angle = (2 * Math.PI * corner) / CORNERS;
+    const radius = 1 + 0.12 * Math.sin(seed * 7 + corner * corner);
+    return `${24 * radius * Math.cos(angle)},${17 * radius * Math.sin(angle)}`;
+  }).join(" ");
+}
+
+/** Outlined grains, packed like the seeds of a sunflower. */
+export function GrainsDrawing() {
+  const seeds = Array.from({ length: 70 }, (_, index) => index + 1);
+  return (
+    <svg
+      viewBox="-220 -135 400 270"
+      className={classes.grains}
+      aria-hidden="true"
+      preserveAspectRatio="xMidYMid slice"
+    >
+      {seeds.map((seed) => (
+        <g
+          key={seed}
+          transform={`rotate(${seed * GOLDEN_ANGLE_DEG}) translate(${30 * Math.sqrt(seed)}) rotate(${seed * 53})`}
+          stroke={distinctColour(seed)}
+          strokeLinejoin="round"
+          opacity={0.85}
+        >
+          <polygon points={outline(seed)} fill={distinctColour(seed)} fillOpacity={0.08} strokeWidth={1.3} />
+          <path d="M-21 0h42" opacity={0.55} />
+        </g>
+      ))}
+    </svg>
+  );
+}

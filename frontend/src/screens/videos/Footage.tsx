@@ -1,0 +1,117 @@
+import { Button, Modal, Pagination, SimpleGrid, TextInput, Title } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { IconFileImport, IconPlus, IconSearch } from "@tabler/icons-react";
+import { type ReactNode, useState } from "react";
+import { Link } from "react-router";
+import { api, client, ofProject, ofVideo } from "@/api/client";
+import type { Video } from "@/api/types";
+import { useHasRole, useProject } from "@/app/context";
+import { projectLink } from "@/app/links";
+import { useVideos } from "@/app/lists";
+import { Bin } from "@/ui/Bin";
+import { Loaded } from "@/ui/Loaded";
+import { Page } from "@/ui/Page";
+import { AddFootage } from "./AddFootage";
+import { Arriving } from "./Arriving";
+import { PhotoTile, VideoRow } from "./VideoRow";
+
+const SEARCH_FROM = 8;
+
+export default function Footage() {
+  const project = useProject();
+  const videos = useVideos();
+  const [adding, add] = useDisclosure();
+  const [search, setSearch] = useState("");
+  const all = videos.data ?? [];
+  const found = all.filter(({ name, tags }) =>
+    [name, ...tags].join(" ").toLowerCase().includes(search.toLowerCase()),
+  );
+  const photos = found.filter(({ kind }) => kind === "photo");
+  const actions = (
+    <>
+      {(all.length >= SEARCH_FROM || search) && (
+        <TextInput
+          aria-label="Search"
+          placeholder="Name or tag"
+          leftSection={<IconSearch size={15} />}
+          w={180}
+          value={search}
+          onChange={(event) => setSearch(event.currentTarget.value)}
+        />
+      )}
+      <Button
+        variant="default"
+        leftSection={<IconFileImport size={16} />}
+        component={Link}
+        to={projectLink(project.id, "labels")}
+      >
+        Import labels
+      </Button>
+      {all.length > 0 && (
+        <Button leftSection={<IconPlus size={16} />} onClick={add.open}>
+          Add footage
+        </Button>
+      )}
+    </>
+  );
+  return (
+    <Page title="Footage" lead={project.description} actions={actions}>
+      <Arriving />
+      <Loaded query={videos}>{(list) => list.length === 0 && <AddFootage />}</Loaded>
+      <Paged list={found.filter(({ kind }) => kind !== "photo")} size={20}>
+        {(page) => page.map((video) => <VideoRow key={video.id} video={video} />)}
+      </Paged>
+      {photos.length > 0 && (
+        <Title order={2} mt="sm">
+          Photographs
+        </Title>
+      )}
+      <Paged list={photos} size={48}>
+        {(page) => (
+          <SimpleGrid cols={{ base: 3, md: 6 }} spacing="sm">
+            {page.map((photo) => (
+              <PhotoTile key={photo.id} photo={photo} />
+            ))}
+          </SimpleGrid>
+        )}
+      </Paged>
+      <Modal opened={adding} onClose={add.close} title="Add footage" size="lg">
+        <AddFootage onStarted={add.close} />
+      </Modal>
+      {useHasRole("supervisor") && <BinnedFootage />}
+    </Page>
+  );
+}
+
+function BinnedFootage() {
+  const binned = api.useQuery("get", "/api/projects/{project_id}/binned-videos/", ofProject(useProject().id));
+  return (
+    <Bin
+      items={binned.data}
+      contents="Its labels, analyses and reviews"
+      restore={(id) => client.POST("/api/binned-videos/{video_id}/", ofVideo(id))}
+      erase={(id) => client.DELETE("/api/binned-videos/{video_id}/", ofVideo(id))}
+      onChange={binned.refetch}
+    />
+  );
+}
+
+function Paged({
+  list,
+  size,
+  children,
+}: {
+  list: Video[];
+  size: number;
+  children(page: Video[]): ReactNode;
+}) {
+  const [chosen, setChosen] = useState(1);
+  const total = Math.ceil(list.length / size);
+  const page = Math.min(chosen, total);
+  return (
+    <>
+      {children(list.slice((page - 1) * size, page * size))}
+      {total > 1 && <Pagination total={total} value={page} onChange={setChosen} size="sm" mx="auto" />}
+    </>
+  );
+}

@@ -1,0 +1,50 @@
+import { Menu, TagsInput, TextInput } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { useState } from "react";
+import { api, client, ofVideo } from "@/api/client";
+import type { Video } from "@/api/types";
+import { useHasRole } from "@/app/context";
+import { useVideos } from "@/app/lists";
+import { FormDialog } from "@/ui/FormDialog";
+import { RowMenu } from "@/ui/RowMenu";
+
+export function VideoMenu({ video }: { video: Video }) {
+  const [editing, { open, close }] = useDisclosure();
+  const bin = api.useMutation("delete", "/api/videos/{video_id}/");
+  const mayBin = useHasRole("supervisor");
+  return (
+    <>
+      <RowMenu name={video.name}>
+        <Menu.Item onClick={open}>Name and tags</Menu.Item>
+        <Menu.Item color="red" disabled={!mayBin} onClick={() => bin.mutate(ofVideo(video.id))}>
+          Move to the bin
+        </Menu.Item>
+      </RowMenu>
+      {editing && <NameAndTags video={video} onClose={close} />}
+    </>
+  );
+}
+
+function NameAndTags({ video, onClose }: { video: Video; onClose(): void }) {
+  const [tags, setTags] = useState(video.tags);
+  const known = new Set(useVideos().data?.flatMap((each) => each.tags));
+  return (
+    <FormDialog
+      title="Name and tags"
+      action="Save"
+      onSubmit={({ name }) =>
+        client.PATCH("/api/videos/{video_id}/", { ...ofVideo(video.id), body: { name, tags } })
+      }
+      onClose={onClose}
+    >
+      <TextInput name="name" label="Name" defaultValue={video.name} data-autofocus required />
+      <TagsInput
+        label="Tags"
+        description="The conditions of the experiment, such as 20 Hz. Reports compare videos by them."
+        data={[...known]}
+        value={tags}
+        onChange={setTags}
+      />
+    </FormDialog>
+  );
+}

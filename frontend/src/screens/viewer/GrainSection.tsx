@@ -1,0 +1,87 @@
+import { Anchor, CloseButton, Text } from "@mantine/core";
+import type { Player } from "@/canvas/player";
+import type { TrackStore } from "@/canvas/trackStore";
+import { quantity } from "@/ui/format";
+import { Keys } from "@/ui/Keys";
+import { Facts, Section } from "@/ui/Section";
+import { useObserved } from "@/ui/useObserved";
+import type { Track } from "./track";
+
+/** In the order of the engine's `Doubt` flags. */
+const DOUBTS = [
+  "It stopped looking like itself.",
+  "Another place or angle matched nearly as well.",
+  "Its outline here disagrees with its usual shape.",
+  "It came back after a gap, and may be another grain.",
+  "It moved or turned too far in one frame to be sure.",
+];
+
+interface Props {
+  player: Player;
+  store: TrackStore;
+  trackId: number | null;
+  track?: Track;
+  select(trackId: null): void;
+}
+
+export function GrainSection({ trackId, track, select, ...rest }: Props) {
+  if (trackId === null) {
+    return (
+      <Section title="Grain">
+        <Text size="sm" c="dimmed">
+          Click a grain, or press <Keys keys="n" />, to see its motion. A dashed outline means that the track
+          is in doubt there.
+        </Text>
+      </Section>
+    );
+  }
+  return (
+    <Section
+      title={`Grain ${trackId}`}
+      action={<CloseButton size="sm" aria-label="Select nothing" onClick={() => select(null)} />}
+    >
+      <Readout {...rest} trackId={trackId} track={track?.id === trackId ? track : undefined} />
+    </Section>
+  );
+}
+
+function Readout({ player, store, trackId, track }: Omit<Props, "select"> & { trackId: number }) {
+  const frame = useObserved(player, (each) => each.frame);
+  useObserved(store, (each) => each.windowAt(frame));
+  const grain = store.grain(frame, trackId);
+  const firstFrame = track?.spans.at(0)?.[0];
+  if (!grain) {
+    return (
+      <Text size="sm" c="dimmed">
+        Not seen in this frame.{" "}
+        {firstFrame !== undefined && (
+          <Anchor component="button" inherit onClick={() => player.seek(firstFrame)}>
+            Go to its first, {firstFrame}.
+          </Anchor>
+        )}
+      </Text>
+    );
+  }
+  const unit = track?.lengthUnit ?? "px";
+  const value = (column: string, suffix: string, decimals: number) =>
+    quantity(track?.at(frame, column), suffix, decimals);
+  return (
+    <>
+      <Facts
+        facts={{
+          Class: grain.shape.label,
+          Time: track?.timed && value("time_s", "s", 3),
+          Centre: `${quantity(grain.x, "", 1)}, ${quantity(grain.y, "px", 1)}`,
+          Translation: value(`translation_${unit}`, unit, 2),
+          Rotation: grain.hasRotation ? value("rotation_deg", "°", 1) : "Not measurable",
+          Speed: track?.timed && value(`speed_${unit}_s`, `${unit}/s`, 1),
+        }}
+      />
+      {grain.doubt > 0 && (
+        <Text size="xs" c="yellow">
+          {DOUBTS.filter((_, bit) => grain.doubt & (1 << bit)).join(" ")}
+        </Text>
+      )}
+    </>
+  );
+}

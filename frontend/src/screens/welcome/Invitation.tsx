@@ -1,0 +1,28 @@
+import { useSearchParams } from "react-router";
+import { api, INLINE_ERROR } from "@/api/client";
+import { Doorway } from "@/app/SignIn";
+import { Form } from "@/ui/Form";
+import { NewPassword } from "@/ui/NewPassword";
+
+export default function Invitation() {
+  const token = useSearchParams()[0].get("token") ?? "";
+  const accept = api.useMutation("post", "/api/invitation/", {
+    ...INLINE_ERROR,
+    onSuccess: () => location.replace("/"),
+  });
+  return (
+    <Doorway
+      title="Choose your password"
+      lead="This link works once. Afterwards you sign in with your user name."
+    >
+      <Form
+        mutation={accept}
+        action="Save and sign in"
+        wide
+        onSubmit={({ password }) => accept.mutate({ body: { token, password } })}
+      >
+        <NewPassword />
+      </Form>
+    </Doorway>
+  );
+}
