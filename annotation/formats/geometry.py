@@ -1,13 +1,14 @@
 """The areas that shapes enclose, and the grains that they make up."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+import math
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from annotation.formats.masks import decode_mask, mask_outlines
-from annotation.formats.shapes import Shape
+from annotation.formats.shapes import RESERVED_LABELS, Shape
 
 Polygon = NDArray[np.float64]  # (N, 2) of x, y.
 
@@ -30,6 +31,21 @@ class Instance:
         return sum(map(polygon_area_px2, self.polygons))
 
     @property
+    def diameter_px(self) -> float:
+        """Of a disc with the same area."""
+        return 2 * math.sqrt(self.area_px2 / math.pi)
+
+    @property
+    def outline_px(self) -> Polygon:
+        """Its largest part."""
+        return max(self.polygons, key=polygon_area_px2)
+
+    @property
+    def centre_px(self) -> tuple[float, float]:
+        x_px, y_px = polygon_centre_px(self.outline_px).tolist()
+        return x_px, y_px
+
+    @property
     def bounds_px(self) -> tuple[float, float, float, float]:
         """Left, top, right, bottom."""
         points = np.concatenate(self.polygons)
@@ -39,7 +55,13 @@ class Instance:
 
 def mask_origin_px(shape: Shape) -> tuple[int, int]:
     (x0, y0), (x1, y1) = shape.points
-    return int(min(x0, x1)), int(min(y0, y1))
+    return math.floor(min(x0, x1)), math.floor(min(y0, y1))
+
+
+def has_area(shape_type: str, point_count: int) -> bool:
+    return shape_type in ("circle", "mask", "rectangle") or (
+        shape_type in _CORNERED_TYPES and point_count >= 3
+    )
 
 
 def polygons_of(shape: Shape) -> list[Polygon]:
@@ -52,7 +74,7 @@ def polygons_of(shape: Shape) -> list[Polygon]:
     if shape.shape_type == "rectangle" and len(points) == 2:
         (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
         return [np.array([[left, top], [right, top], [right, bottom], [left, bottom]])]
-    return [points] if shape.shape_type in _CORNERED_TYPES and len(points) >= 3 else []
+    return [points] if has_area(shape.shape_type, len(points)) else []
 
 
 def instances(shapes: Iterable[Shape]) -> list[Instance]:
@@ -69,6 +91,24 @@ def instances(shapes: Iterable[Shape]) -> list[Instance]:
             instance.shapes.append(shape)
             instance.occluded |= shape.flags.get("occluded", False)
     return list(found.values())
+
+
+def grains(shapes: Iterable[Shape]) -> list[Instance]:
+    """The instances that are not regions."""
+    return instances(shape for shape in shapes if shape.label not in RESERVED_LABELS)
+
+
+def cropped(
+    shapes: Iterable[Shape], box_px: tuple[int, int, int, int], always: Container[str]
+) -> list[Shape]:
+    """The shapes that reach into the box, or have a label in `always`, measured from its corner and uncut."""
+    kept = []
+    for shape in shapes:
+        extent = np.concatenate(polygons_of(shape) or [np.asarray(shape.points)])
+        inside = (extent.max(axis=0) > box_px[:2]).all() and (extent.min(axis=0) < box_px[2:]).all()
+        if inside or shape.label in always:
+            kept.append(replace(shape, points=[[x - box_px[0], y - box_px[1]] for x, y in shape.points]))
+    return kept
 
 
 def _cross_products(polygon: Polygon) -> tuple[Polygon, NDArray[np.float64]]:

@@ -1,13 +1,13 @@
 """LabelMe JSON, one file a picture: read leniently, written strictly."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from annotation.formats.documents import Document, Folder
 from annotation.formats.masks import decode_base64
 from annotation.formats.shapes import MAX_SHAPES, LabelledImage, Shape, parse_flags, parse_shape
-from annotation.formats.text import check_storable, read_json
+from annotation.formats.text import check_storable, read_json, write_json
 from granreview.errors import InputError
 
 VERSION = "5.5.0"
@@ -41,6 +41,7 @@ def parse(content: dict[str, Any], file: str, folder: Folder) -> Document:
         size_px=parse_size(content.get("imageWidth"), content.get("imageHeight"), file),
         flags=parse_flags(content.get("flags"), file),
         extra={key: value for key, value in content.items() if key not in _OWN_KEYS},
+        own_file=True,
     )
     check_storable([document.image_name, document.extra], file)
     if content.get("imageData"):
@@ -81,15 +82,21 @@ def read_folder(folder: Path, encoding: str | None = None) -> Iterator[LabelledI
         raise InputError(f"The folder {folder} holds no LabelMe files.")
 
 
-def content_of(document: Document) -> dict[str, Any]:
-    """The JSON of a file that lies beside its image, in the form that every LabelMe since 4.0 opens."""
+def write(documents: Iterable[Document], out: Path) -> None:
+    """Each file beside its image, in the form that every LabelMe since 4.0 opens."""
+    for document in documents:
+        image = out / document.save_image(out)
+        write_json(image.with_suffix(".json"), _content_of(document, image.name))
+
+
+def _content_of(document: Document, image_name: str) -> dict[str, Any]:
     width_px, height_px = document.size_px or (None, None)
     return {
         "version": VERSION,
         **document.extra,
         "flags": document.flags,
         "shapes": [_strict(shape) for shape in document.shapes],
-        "imagePath": document.image_name.rpartition("/")[2],
+        "imagePath": image_name,
         "imageData": None,
         "imageHeight": height_px,
         "imageWidth": width_px,

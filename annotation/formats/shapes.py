@@ -67,7 +67,7 @@ def parse_shape(raw: Any, where: str) -> Shape:
         label=parse_label(raw.get("label"), where),
         shape_type=shape_type,
         points=parse_points(raw.get("points"), where),
-        group_id=_parse_group_id(raw.get("group_id"), where),
+        group_id=parse_group_id(raw.get("group_id"), where),
         flags=parse_flags(raw.get("flags"), where),
         extra={key: value for key, value in raw.items() if key not in _OWN_KEYS},
     )
@@ -113,7 +113,7 @@ def parse_flags(raw: Any, where: str) -> dict[str, bool]:
     return {name: bool(value) for name, value in raw.items()}
 
 
-def _parse_group_id(raw: Any, where: str) -> int | None:
+def parse_group_id(raw: Any, where: str) -> int | None:
     if raw in (None, "", "null", "None"):  # Converters write "no group" in all of these ways.
         return None
     whole = isinstance(raw, float) and raw.is_integer()

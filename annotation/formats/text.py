@@ -6,6 +6,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import to_json
+
 from granreview.errors import InputError
 
 MAX_FILE_BYTES = 500 * 2**20
@@ -41,7 +43,7 @@ def read_json(path: Path, name: str, encoding: str | None = None) -> Any:
 
 def write_json(path: Path, content: Any) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(content, ensure_ascii=False, allow_nan=False), "utf-8")
+    path.write_bytes(to_json(content))
 
 
 def check_storable(value: Any, where: str, depth: int = 0) -> None:

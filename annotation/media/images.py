@@ -73,6 +73,18 @@ def image_size(file: Path | bytes, name: str, *, upright: bool = True) -> tuple[
         return (image.height, image.width) if turned else image.size
 
 
+def as_upright_file(data: bytes, name: str) -> tuple[bytes, str]:
+    """An embedded image, which EXIF does not turn, as a file that opens the same way; and its suffix."""
+    with _open_image(BytesIO(data), name) as image:
+        tagged = "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) != 1
+        suffix = {"JPEG": ".jpg", "MPO": ".jpg", "TIFF": ".tif"}.get(
+            image.format or "", f".{image.format}".lower()
+        )
+    if tagged:
+        return bytes(imagecodecs.png_encode(decode_image(data, name, upright=False))), ".png"
+    return data, suffix
+
+
 def decode_image(data: bytes, name: str, *, upright: bool = True) -> Pixels:
     """Grey or RGB pixels at the file's own depth."""
     if data[:2] in (b"II", b"MM"):

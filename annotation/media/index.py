@@ -1,5 +1,6 @@
 """The frame index of a video: what decoding it from the start gave, so that a seek can be checked."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +15,11 @@ class FrameIndex:
     times_s: list[float] = field(default_factory=list)
     keyframes: list[int] = field(default_factory=list)  # Frame numbers at which decoding can begin.
     complete: bool = False
+
+    def keyframe_before(self, number: int) -> int:
+        """The last known keyframe at or before this frame."""
+        at = bisect_right(self.keyframes, number)
+        return self.keyframes[at - 1] if at else 0
 
     @staticmethod
     def _path(video: Path) -> Path:

@@ -1,5 +1,6 @@
 """The pixels of TIFF pages, whatever their layout."""
 
+import logging
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,8 @@ from annotation.media.frame import Pixels, apply_exif_orientation, check_size
 from granreview.errors import InputError
 
 TIFF_SUFFIXES = {".tif", ".tiff"}
+
+logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # Damage is reported in one sentence of our own.
 
 
 @contextmanager

@@ -55,5 +55,5 @@ def _page_offsets(tiff: TiffFile, name: str) -> list[int]:
     # tifffile takes a broken chain of pages for a shorter stack; a whole chain ends in 0.
     tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
     if struct.unpack(tiff.tiff.offsetformat, tiff.filehandle.read(tiff.tiff.offsetsize))[0]:
-        raise InputError(f"{name} is cut short after page {len(pages)}; copy it again from its source.")
+        raise InputError(f"{name} is damaged or cut short after {len(pages)} pages; copy it again.")
     return [page.offset for page in pages]

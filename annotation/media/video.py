@@ -17,6 +17,8 @@ from annotation.media.index import NO_STAMP, FrameIndex
 from annotation.media.video_pixels import PictureLayout
 from granreview.errors import InputError
 
+VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mts", ".m2ts", ".ts"}
+
 # FFmpeg goes by content, not by name: a playlist called clip.mp4 would have it open other files and hosts.
 _OPEN_OPTIONS = {"format_whitelist": "mov,avi,matroska,mpegts", "protocol_whitelist": "file"}
 _SEEK_ATTEMPTS = 3
@@ -34,11 +36,11 @@ class VideoFile:
             if first is None:
                 raise InputError(f"{path.name} holds no frames.")
             self._layout = PictureLayout.of(first, stream.sample_aspect_ratio)
-            self._rate = Fraction(stream.guessed_rate or stream.average_rate or 25)
+            self.rate = Fraction(stream.guessed_rate or stream.average_rate or 25)
             self._tick_s = Fraction(stream.time_base or 1)
             # AVI stores no presentation times, and those that FFmpeg makes up for B-frames are out of order.
             self._has_clock = not (container.format.name == "avi" and stream.codec_context.has_b_frames)
-            estimate = stream.frames or round(_declared_duration_s(container, stream) * self._rate)
+            estimate = stream.frames or round(_declared_duration_s(container, stream) * self.rate)
         self.frame_count = len(self.index.stamps) or estimate or None
         self.width_px, self.height_px = self._layout.upright_size_px
         check_size(path.name, self.width_px, self.height_px)
@@ -58,7 +60,7 @@ class VideoFile:
                 return
 
     def _numbered_from(self, start: int) -> Iterator[tuple[int, av.VideoFrame]]:
-        """Frames from `start` or earlier. A seek counts only if it lands on a keyframe that the index knows."""
+        """From `start` or earlier. A seek counts only if it lands on a keyframe that the index knows."""
         index = self.index
         keyframes = index.keyframes[: bisect_right(index.keyframes, start)]
         for keyframe in [number for number in keyframes[::-1][:_SEEK_ATTEMPTS] if number > 0] + [0]:
@@ -77,7 +79,11 @@ class VideoFile:
                 return
 
     def _seek(
-        self, container: InputContainer, stream: av.VideoStream, frames: Iterator[av.VideoFrame], keyframe: int
+        self,
+        container: InputContainer,
+        stream: av.VideoStream,
+        frames: Iterator[av.VideoFrame],
+        keyframe: int,
     ) -> av.VideoFrame | None:
         stamp = self.index.stamps[keyframe]
         if stamp == NO_STAMP or self.index.stamps.count(stamp) > 1:
@@ -97,7 +103,9 @@ class VideoFile:
         with self._index_lock:
             if number < len(index.stamps):
                 if index.stamps[number] != stamp:
-                    raise InputError(f"{self.path.name} gives a different frame {number} each time it is read.")
+                    raise InputError(
+                        f"{self.path.name} gives a different frame {number} each time it is read."
+                    )
                 return
             index.times_s.append(self._time_s(number, stamp))
             index.stamps.append(stamp)
@@ -109,13 +117,13 @@ class VideoFile:
             return 0.0
         origin, previous_s = self.index.stamps[0], self.index.times_s[-1]
         if not self._has_clock or NO_STAMP in (stamp, origin):
-            return float(number / self._rate)
+            return float(number / self.rate)
         time_s = (stamp - origin) * self._tick_s
         # Matroska rounds times to milliseconds, which would put a ripple of several percent on every speed.
-        on_the_beat_s = round(time_s * self._rate) / self._rate
+        on_the_beat_s = round(time_s * self.rate) / self.rate
         if abs(on_the_beat_s - time_s) < self._tick_s and float(on_the_beat_s) > previous_s:
             time_s = on_the_beat_s
-        return float(time_s) if float(time_s) > previous_s else previous_s + float(1 / self._rate)
+        return float(time_s) if float(time_s) > previous_s else previous_s + float(1 / self.rate)
 
     @contextmanager
     def _open(self) -> Iterator[tuple[InputContainer, av.VideoStream]]:
@@ -131,9 +139,11 @@ class VideoFile:
         with container:
             stream = container.streams.best("video")
             if not isinstance(stream, av.VideoStream):
-                raise InputError(f"{name} has no video track.")
+                raise InputError(f"{name} has no video track, or is cut short.")
             if stream.codec_context is None:
-                raise InputError(f"{name} uses a video codec that cannot be decoded; save it as H.264 or FFV1.")
+                raise InputError(
+                    f"{name} uses a video codec that cannot be decoded; save it as H.264 or FFV1."
+                )
             check_size(name, stream.width, stream.height)
             stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
             stream.thread_type = "AUTO"
@@ -145,7 +155,9 @@ class VideoFile:
         reached_s = 0.0
 
         def damage(what: str) -> InputError:
-            return InputError(f"{self.path.name} is {what} at {reached_s:.1f} s; copy it again from its source.")
+            return InputError(
+                f"{self.path.name} is {what} at {reached_s:.1f} s; copy it again from its source."
+            )
 
         try:
             for packet in container.demux(stream):

@@ -77,7 +77,9 @@ class PictureLayout:
             return self._upright(_convert(frame, "gray16le" if deep else "gray"))
         plane = frame.planes[0]
         if plane.line_size < 0:  # Stored bottom row first.
-            return self._upright(_convert(frame, frame.format.name if frame.format.name[0] == "g" else "gray"))
+            return self._upright(
+                _convert(frame, frame.format.name if frame.format.name[0] == "g" else "gray")
+            )
         rows = np.frombuffer(plane, np.uint16 if deep else np.uint8).reshape(frame.height, -1)
         # A copy, because the decoder predicts later frames from this memory.
         return self._upright(rows[:, : frame.width].copy())

@@ -54,7 +54,11 @@ class Sam:
 
     @torch.inference_mode()
     def decode(
-        self, embedding: Embedding, points_px: NDArray[np.float64], kinds: list[int], window_cells: int = CELLS
+        self,
+        embedding: Embedding,
+        points_px: NDArray[np.float64],
+        kinds: list[int],
+        window_cells: int = CELLS,
     ) -> list[list[Candidate]]:
         """SAM's three answers to each of N prompts; `points_px` is (N, len(kinds), 2).
 

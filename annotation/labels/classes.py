@@ -1,0 +1,25 @@
+"""The classes of a project. A shape names its class, and using a new name makes one."""
+
+from collections.abc import Iterable
+
+from annotation.formats import RESERVED_LABELS
+from annotation.models import LabelClass
+from granreview.events import record_event
+from granreview.models import User
+
+# Okabe and Ito's colours, which colour-blind people can tell apart, without the black.
+COLOURS = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#d55e00", "#0072b2")
+
+
+def ensure_classes(project_id: int, actor: User | None, labels: Iterable[str]) -> None:
+    wanted = [label for label in dict.fromkeys(labels) if label not in RESERVED_LABELS]
+    if not wanted:
+        return
+    known = set(LabelClass.objects.filter(project=project_id).values_list("name", flat=True))
+    new = [
+        LabelClass(project_id=project_id, name=label, colour=COLOURS[at % len(COLOURS)])
+        for at, label in enumerate((label for label in wanted if label not in known), len(known))
+    ]
+    if new:
+        LabelClass.objects.bulk_create(new, ignore_conflicts=True)
+        record_event("classes.changed", project_id, actor)

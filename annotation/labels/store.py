@@ -1,0 +1,174 @@
+"""Where a frame's shapes are kept. Every write goes through `write`, which also keeps the history."""
+
+import secrets
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Count, QuerySet
+from pydantic_core import from_json, to_json
+
+from annotation.formats import RESERVED_LABELS, Shape
+from annotation.formats.geometry import has_area
+from annotation.formats.shapes import MAX_SHAPES
+from annotation.labels.classes import ensure_classes
+from annotation.models import Change, LabelledFrame, StoredShape, Video
+from granreview.errors import InputError
+from granreview.events import record_event
+from granreview.models import User
+
+# A shape as the API gives it: the fields of `Shape`, and id, version, order, origin, origin_detail,
+# proposal, rival_of and author.
+Record = dict[str, Any]
+Kind = StoredShape.Kind
+
+ORIGINS = ("drawn", "imported", "click", "sam", "model", "carried", "guided")
+_SHAPES_IN_AN_EVENT = 20
+_IDS_IN_A_QUERY = 500
+
+
+def new_id() -> str:
+    return secrets.token_urlsafe(12)
+
+
+def record_of(shape: Shape, origin: str, origin_detail: str = "", *, proposal: bool = False) -> Record:
+    return vars(shape) | {
+        "origin": origin,
+        "origin_detail": origin_detail,
+        "proposal": proposal,
+        "rival_of": None,
+    }
+
+
+def shape_of(record: Record) -> Shape:
+    return Shape(*(record[key] for key in ("label", "shape_type", "points", "group_id", "flags", "extra")))
+
+
+def is_settled(record: Record) -> bool:
+    """Whether a person stands behind it: neither a proposal nor the second version in a clash."""
+    return not record["proposal"] and not record["rival_of"]
+
+
+def lock_frame(video: Video, frame: int) -> LabelledFrame:
+    """Call inside a transaction."""
+    labelled, _ = LabelledFrame.objects.select_for_update().get_or_create(video=video, frame=frame)
+    labelled.video = video
+    return labelled
+
+
+def _rows_among(labelled: LabelledFrame, ids: list[str]) -> Iterable[QuerySet[StoredShape]]:
+    for start in range(0, len(ids), _IDS_IN_A_QUERY):
+        yield labelled.shapes.filter(uid__in=ids[start : start + _IDS_IN_A_QUERY])
+
+
+def texts(labelled: LabelledFrame, ids: Iterable[str] | None = None) -> dict[str, str]:
+    """Each shape's JSON by id."""
+    groups = [labelled.shapes.all()] if ids is None else _rows_among(labelled, list(ids))
+    return {uid: text for rows in groups for uid, text in rows.order_by("id").values_list("uid", "json")}
+
+
+def records(labelled: LabelledFrame, revision: int | None = None) -> dict[str, Record]:
+    """The frame's shapes by id, in the order of their making; now, or as they were at `revision`."""
+    found: dict[str, str | None] = dict(texts(labelled))
+    if revision is not None:  # Read second, so that it undoes any change that the first read saw.
+        for before in labelled.changes.filter(revision__gt=revision).values_list("before", flat=True):
+            found |= before
+    parsed = sorted((from_json(text) for text in found.values() if text), key=lambda record: record["order"])
+    return {record["id"]: record for record in parsed}
+
+
+def write(
+    labelled: LabelledFrame,
+    actor: User | None,
+    changes: dict[str, Record | None],
+    summary: str,
+    batch: str | None = None,
+    *,
+    clashes: list[dict[str, Any]] | None = None,
+    announce: bool = True,
+) -> Change:
+    """Save shapes by id, or delete those given as None, as one revision of a locked frame."""
+    batch = batch or new_id()
+    before = texts(labelled, changes) if labelled.revision else {}
+    labelled.revision += 1
+    saved: dict[str, Record] = {}
+    for at, (uid, record) in enumerate(changes.items()):
+        if record is not None:
+            order = from_json(before[uid])["order"] if uid in before else labelled.revision * MAX_SHAPES + at
+            made = {"order": order, "author": actor.pk if actor else None}
+            saved[uid] = made | record | {"id": uid, "version": batch}
+    for rows in _rows_among(labelled, list(before)):
+        rows.delete()
+    StoredShape.objects.bulk_create(
+        StoredShape(None, labelled.pk, uid, _kind_of(record), record["label"], to_json(record).decode())
+        for uid, record in saved.items()
+    )
+    _recount(labelled)
+    _note_names(labelled.video, actor, saved.values())
+    change = Change.objects.create(
+        labelled_frame=labelled,
+        revision=labelled.revision,
+        batch=batch,
+        author=actor,
+        summary=summary[:200],
+        shape_count=labelled.shape_count,
+        before=dict.fromkeys(saved) | before,
+        deleted=[uid for uid in changes if uid not in saved],
+        clashes=clashes or [],
+    )
+    if announce:
+        _announce(change, list(saved.values()))
+    return change
+
+
+def _kind_of(record: Record) -> str:
+    if not is_settled(record):
+        return Kind.RIVAL if record["rival_of"] else Kind.PROPOSAL
+    if has_area(record["shape_type"], len(record["points"])) and record["label"] not in RESERVED_LABELS:
+        return Kind.OUTLINE
+    return Kind.LINE if record["shape_type"] == "line" else Kind.OTHER
+
+
+def _recount(labelled: LabelledFrame) -> None:
+    counts = Counter(dict(labelled.shapes.values_list("kind").annotate(Count("id"))))
+    if counts.total() > MAX_SHAPES:
+        raise InputError(f"A frame can hold at most {MAX_SHAPES:,} shapes.")
+    labelled.shape_count = counts.total() - counts[Kind.PROPOSAL]
+    labelled.outline_count = counts[Kind.OUTLINE]
+    labelled.proposal_count = counts[Kind.PROPOSAL]
+    labelled.rival_count = counts[Kind.RIVAL]
+    if labelled.status == LabelledFrame.Status.ACCEPTED:  # What was accepted is no longer what is there.
+        labelled.status = LabelledFrame.Status.SUBMITTED
+    labelled.save()
+
+
+def _note_names(video: Video, actor: User | None, saved: Iterable[Record]) -> None:
+    saved = list(saved)
+    ensure_classes(video.project_id, actor, [record["label"] for record in saved])
+    highest = max((record["group_id"] or 0 for record in saved), default=0)
+    Video.with_binned.filter(pk=video.pk, last_group_id__lt=highest).update(last_group_id=highest)
+
+
+def take_group_ids(video: Video, count: int, above: int = 0) -> range:
+    """Ids that no frame of the video has used. Call inside a transaction."""
+    row = Video.with_binned.select_for_update().filter(pk=video.pk)
+    last = max(above, row.values_list("last_group_id", flat=True).get())
+    row.update(last_group_id=last + count)
+    return range(last + 1, last + count + 1)
+
+
+def _announce(change: Change, saved: list[Record]) -> None:
+    labelled = change.labelled_frame
+    record_event(
+        "shapes.changed",
+        labelled.video.project_id,
+        change.author,
+        video=labelled.video_id,
+        frame=labelled.frame,
+        revision=change.revision,
+        batch=change.batch,
+        author=change.author_id,
+        status=labelled.status,
+        shapes=saved if len(saved) <= _SHAPES_IN_AN_EVENT else None,
+        deleted=change.deleted,
+    )

@@ -1,0 +1,1 @@
+from tests.annotation.fixtures import send_files, video  # noqa: F401
