@@ -93,3 +93,12 @@ def live_site(tmp_path_factory):
     with LiveSite(tmp_path_factory.mktemp("site")) as site:
         yield site
     assert "Traceback" not in site.log.read_text(), site.log.read_text()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--database-only", action="store_true", help="only tests that use the test database")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--database-only"):
+        items[:] = [item for item in items if {"db", "transactional_db"} & set(item.fixturenames)]
