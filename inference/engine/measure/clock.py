@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 SAMPLE_FRAMES = 256  # The clock is fitted to this many frames from the start.
-_LONGEST_STEP = 3.5  # In frame times. A longer pause is a gap, which no filter crosses.
+LONGEST_STEP = 3.5  # In frame times. A longer pause is a gap, which no filter crosses.
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Clock:
         # A dropped frame makes a step of two frame times, and must not lower the rate.
         per_frame_s = (steps_s / np.diff(frames))[steps_s > 0]
         ticks = np.maximum(np.rint(steps_s / np.percentile(per_frame_s, 50, method="lower")), 1)
-        regular = ticks <= _LONGEST_STEP * np.diff(frames)
+        regular = ticks <= LONGEST_STEP * np.diff(frames)
         elapsed = [np.append(0, np.cumsum(steps[regular])) for steps in (ticks, steps_s)]
         stored_fps = float(1 / np.polyfit(elapsed[0], elapsed[1], 1)[0])
         whole_ms = np.allclose(file_s * 1000, np.rint(file_s * 1000), rtol=0, atol=1e-4)
@@ -51,5 +51,5 @@ class Clock:
             ticks = np.where(
                 np.abs(ticks - np.rint(ticks)) < 0.00101 * self.stored_fps, np.rint(ticks), ticks
             )
-        joined = (np.diff(frames) == 1) & (ticks > 0) & (ticks <= _LONGEST_STEP)
+        joined = (np.diff(frames) == 1) & (ticks > 0) & (ticks <= LONGEST_STEP)
         return np.where(joined, ticks / self.capture_fps, np.nan)

@@ -136,7 +136,9 @@ class Measurer:
         mean_radius, stretch = np.abs(forward), np.abs(backward)
         major, minor = 2 * (mean_radius + stretch), 2 * (mean_radius - stretch)
         axis_deg = np.degrees(np.angle(forward * backward)) / 2
-        axis_deg = np.where(major > ROUNDEST_WITH_AXIS * minor, axis_deg + 180 * (axis_deg < 0), np.nan)
+        axis_deg = np.where(
+            major > ROUNDEST_WITH_AXIS * minor, np.abs(axis_deg + 180 * (axis_deg < -1e-4)), np.nan
+        )
         _, axis_rotation = self._axis_turning.advance(index, frames, np.where(turn_known, axis_deg, np.nan))
         ellipse, bisect = self.shapes.centre[index] * spin, self.shapes.bisecting_centre(index, screen_rad)
         return {

@@ -1,0 +1,1 @@
+"""What the grains do together, gathered in one pass over the measurements."""

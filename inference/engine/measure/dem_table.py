@@ -1,0 +1,135 @@
+"""Reads a table of simulated trajectories as spreadsheets and DEM programs save it."""
+
+import csv
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from granreview.errors import InputError
+
+MAX_FILE_BYTES = 300 * 2**20
+_HEAD_LINES = 200
+_NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
+_GROUPED = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
+
+
+@dataclass(frozen=True)
+class Layout:
+    delimiter: str
+    header_line: int  # From 1.
+    columns: list[str]
+    sample: list[list[str]]
+
+
+def find_layout(path: Path, name: str) -> Layout:
+    """The header is the last line of words before the first line of numbers."""
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{name} is over the limit of {MAX_FILE_BYTES >> 20} MB; write fewer time steps.")
+    with _reading(name), path.open(encoding="utf-8-sig") as file:
+        head = [line[:100_000] for line in islice(file, _HEAD_LINES)]
+        layouts = [layout for delimiter in "\t;,| " if (layout := _layout(head, delimiter))]
+    if not layouts:
+        raise InputError(f"{name} has no header line above rows of numbers; it needs a time, an id, x and y.")
+    return layouts[0]
+
+
+def read_columns(path: Path, name: str, wanted: list[str]) -> pd.DataFrame:
+    """The wanted columns as numbers, indexed by line number."""
+    layout = find_layout(path, name)
+    for column in wanted:
+        if (count := layout.columns.count(column)) != 1:
+            raise InputError(f"{name} has {'more than one' if count else 'no'} column called “{column}”.")
+    places = {layout.columns.index(column): column for column in wanted}
+    spill = len(layout.columns)  # Anything in this column means that the row's cells are shifted.
+    with _reading(name):
+        chunks = pd.read_csv(
+            path,
+            sep=r"\s+" if layout.delimiter == " " else layout.delimiter,
+            header=None,
+            names=range(spill + 1),
+            index_col=False,
+            skiprows=layout.header_line,
+            dtype=str,
+            keep_default_na=False,
+            skip_blank_lines=False,
+            encoding="utf-8-sig",
+            chunksize=200_000,
+        )
+        numbers = _Numbers(name, layout.delimiter)
+        parts = []
+        for chunk in chunks:
+            chunk.index += layout.header_line + 1
+            if (shifted := chunk[spill].str.strip() != "").any():
+                raise InputError(f"Line {shifted.idxmax()} of {name} has more cells than the header.")
+            cells = chunk[list(places)].rename(columns=places).apply(lambda column: column.str.strip())
+            # Blank lines carry nothing, and files joined end to end repeat their header.
+            cells = cells[(cells != "").any(axis=1) & (cells != list(cells.columns)).any(axis=1)]
+            parts.append(pd.DataFrame({column: numbers.parse(cells[column]) for column in cells}))
+    numbers.check_marks()
+    return pd.concat(parts)
+
+
+class _Numbers:
+    """Accepts a decimal point or a decimal comma, but only one of them in a file."""
+
+    def __init__(self, name: str, delimiter: str) -> None:
+        self.name, self.usual = name, "." if delimiter == "," else "," if delimiter == ";" else None
+        self.first: dict[str, str] = {}
+        self.surely_decimal: set[str] = set()
+
+    def parse(self, cells: pd.Series) -> pd.Series:
+        for mark in ".,":
+            marked = cells[cells.str.contains(mark, regex=False)]
+            if len(marked):
+                self.first.setdefault(mark, f"“{marked.iloc[0]}” on line {marked.index[0]}")
+                if mark not in self.surely_decimal and not marked.str.fullmatch(_GROUPED).all():
+                    self.surely_decimal.add(mark)
+        values = pd.to_numeric(cells.str.replace(",", ".").str.replace("−", "-"), errors="coerce").astype(
+            float
+        )
+        if (bad := ~np.isfinite(values)).any():
+            line = bad.idxmax()
+            found = f"“{cells[line][:40]}”, which is not a plain number," if cells[line] else "nothing"
+            raise InputError(f"Line {line} of {self.name} has {found} in the column “{cells.name}”.")
+        return values
+
+    def check_marks(self) -> None:
+        advice = "save it without thousands separators"
+        if len(self.first) > 1:
+            raise InputError(f"{self.name} has both {' and '.join(self.first.values())}; {advice}.")
+        for mark, example in self.first.items():
+            if mark not in self.surely_decimal and mark != (self.usual or "."):
+                raise InputError(f"In {self.name}, {example} could be a decimal or thousands; {advice}.")
+
+
+def _layout(head: list[str], delimiter: str) -> Layout | None:
+    def cells_of(line: str) -> list[str]:
+        cells = next(csv.reader([line.strip("\r\n")], delimiter=delimiter, skipinitialspace=True), [])
+        return [cell.strip() for cell in cells]
+
+    def numbers_in(cells: list[str]) -> int:
+        return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
+
+    rows = [(number, cells) for number, line in enumerate(head, 1) if any(cells := cells_of(line))]
+    for at, (_, cells) in enumerate(rows):
+        headers = [row for row in rows[:at] if sum(map(bool, row[1])) >= 4 and not numbers_in(row[1])]
+        if numbers_in(cells) >= 4 and headers:
+            number, columns = headers[-1]
+            return Layout(delimiter, number, columns, [cells for _, cells in rows[at : at + 5]])
+    return None
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise InputError(f"{name} is not UTF-8 text; save it as “CSV UTF-8”.") from error
+    except (pd.errors.ParserError, csv.Error) as error:
+        raise InputError(f"{name} is not a regular table ({str(error).strip().split(': ')[-1]}).") from error
