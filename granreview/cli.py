@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from difflib import get_close_matches
 from importlib import import_module
 from importlib.util import find_spec
 from typing import NoReturn
@@ -74,7 +75,12 @@ def _run_command(name: str, argv: list[str]) -> None:
 
 
 def _run_django_command(name: str, argv: list[str]) -> None:
-    from django.core.management import execute_from_command_line
+    import django
+    from django.core.management import execute_from_command_line, get_commands
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "granreview.settings")
+    django.setup()
+    if name not in (*get_commands(), "help"):
+        close = "".join(f" (did you mean {match}?)" for match in get_close_matches(name, COMMANDS, n=1))
+        raise InputError(f"There is no command {name}{close}; `granreview --help` lists them.")
     execute_from_command_line(["granreview", name, *argv])

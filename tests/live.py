@@ -76,12 +76,12 @@ class LiveSite:
     The front end is served from GRANREVIEW_FRONTEND_DIR if that is set.
     """
 
-    def __init__(self, folder, env=None, arguments=()):
+    def __init__(self, folder, env=None, arguments=(), program=ROOT / "manage.py"):
         self.data, self.log = folder / "data", folder / "server.log"
         own = ("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "REDIS_URL")
         self.env = {name: value for name, value in os.environ.items() if name not in own}
         self.env |= {"GRANREVIEW_DATA": str(self.data), **(env or {})}
-        self.arguments, self.port = arguments, 0
+        self.program, self.arguments, self.port = program, arguments, 0
         self.process = self.url = self.setup_link = None
 
     def __enter__(self):
@@ -93,7 +93,7 @@ class LiveSite:
     def launch(self, *arguments):
         """Start `granreview ARGUMENTS` on this site's data, writing to its log."""
         with self.log.open("ab") as log:
-            command = [sys.executable, ROOT / "manage.py", *arguments]
+            command = [sys.executable, self.program, *arguments]
             return subprocess.Popen(command, env=self.env, stdout=log, stderr=log)
 
     def start(self):
@@ -143,7 +143,7 @@ class LiveSite:
 
     def python(self, code):
         """Runs `code` with Django set up on this site's data, and returns what it printed."""
-        command = [sys.executable, ROOT / "manage.py", "shell", "--no-imports", "--command", code]
+        command = [sys.executable, self.program, "shell", "--no-imports", "--command", code]
         done = subprocess.run(command, env=self.env, capture_output=True, text=True, cwd=ROOT)
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()

@@ -8,7 +8,7 @@ from granreview.models import Job, User
 from granreview.projects import create_project
 from inference.runs.actions import start_run, start_training
 
-TRAINING_STEPS = 600
+TRAINING_STEPS = 250  # Enough for these clean grains, and keeps the first visit short.
 
 
 @transaction.atomic

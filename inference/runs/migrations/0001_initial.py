@@ -6,61 +6,157 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('annotation', '0001_initial'),
-        ('granreview', '0001_initial'),
+        ("annotation", "0001_initial"),
+        ("granreview", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='TrainedModel',
+            name="TrainedModel",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=200)),
-                ('origin', models.CharField(choices=[('trained', 'Trained'), ('uploaded', 'Uploaded'), ('automatic', 'Automatic')], max_length=10)),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('ready', models.BooleanField(default=False)),
-                ('method', models.CharField(max_length=40)),
-                ('labels', models.JSONField(default=list)),
-                ('grain_px', models.FloatField(null=True)),
-                ('steps', models.IntegerField(null=True)),
-                ('training_f1', models.FloatField(null=True)),
-                ('model_made_labels', models.BooleanField(default=False)),
-                ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('dataset', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='trained_models', to='annotation.dataset')),
-                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='granreview.job')),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='trained_models', to='granreview.project')),
-                ('start_from', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='fine_tuned', to='runs.trainedmodel')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "origin",
+                    models.CharField(
+                        choices=[
+                            ("trained", "Trained"),
+                            ("uploaded", "Uploaded"),
+                            ("automatic", "Automatic"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("ready", models.BooleanField(default=False)),
+                ("method", models.CharField(max_length=40)),
+                ("labels", models.JSONField(default=list)),
+                ("grain_px", models.FloatField(null=True)),
+                ("steps", models.IntegerField(null=True)),
+                ("training_f1", models.FloatField(null=True)),
+                ("model_made_labels", models.BooleanField(default=False)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="trained_models",
+                        to="annotation.dataset",
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="granreview.job",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="trained_models",
+                        to="granreview.project",
+                    ),
+                ),
+                (
+                    "start_from",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="fine_tuned",
+                        to="runs.trainedmodel",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['-id'],
+                "ordering": ["-id"],
             },
         ),
         migrations.CreateModel(
-            name='Run',
+            name="Run",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('model_name', models.CharField(blank=True, max_length=200)),
-                ('model_made_labels', models.BooleanField(default=False)),
-                ('method', models.CharField(max_length=40)),
-                ('software_version', models.CharField(blank=True, max_length=40)),
-                ('finished', models.BooleanField(default=False)),
-                ('frame_count', models.IntegerField(null=True)),
-                ('track_count', models.IntegerField(null=True)),
-                ('notices', models.JSONField(default=list)),
-                ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='granreview.job')),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='runs', to='granreview.project')),
-                ('video', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='runs', to='annotation.video')),
-                ('model', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='runs', to='runs.trainedmodel')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("model_name", models.CharField(blank=True, max_length=200)),
+                ("model_made_labels", models.BooleanField(default=False)),
+                ("method", models.CharField(max_length=40)),
+                ("software_version", models.CharField(blank=True, max_length=40)),
+                ("finished", models.BooleanField(default=False)),
+                ("frame_count", models.IntegerField(null=True)),
+                ("track_count", models.IntegerField(null=True)),
+                ("notices", models.JSONField(default=list)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="granreview.job",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="runs",
+                        to="granreview.project",
+                    ),
+                ),
+                (
+                    "video",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="runs",
+                        to="annotation.video",
+                    ),
+                ),
+                (
+                    "model",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="runs",
+                        to="runs.trainedmodel",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['-id'],
+                "ordering": ["-id"],
             },
         ),
     ]

@@ -1,0 +1,1 @@
+from tests.annotation.fixtures import video  # noqa: F401
