@@ -26,6 +26,7 @@ urlpatterns = [
     path(f"{VIDEO}times/", videos.times),
     path(f"{FRAME}still.jpg", videos.still),
     path(f"{VIDEO}labelled-frames/", labels.labelled_frames),
+    path(f"{VIDEO}group-ids/", labels.group_ids),
     path(f"{FRAME}labels/", labels.labels),
     path(f"{FRAME}edits/", labels.edit),
     path(f"{FRAME}history/", labels.history),

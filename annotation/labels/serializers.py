@@ -71,6 +71,15 @@ class FrameLabelsSerializer(serializers.Serializer):
     next_group_id = serializers.IntegerField(help_text="Unused in every frame of the video")
 
 
+class FrameLabelsQuerySerializer(serializers.Serializer):
+    revision = IdField(required=False, help_text="The frame as it was then")
+
+
+class GroupIdsSerializer(serializers.Serializer):
+    count = serializers.IntegerField(min_value=1, max_value=MAX_SHAPES)
+    first = serializers.IntegerField(read_only=True)
+
+
 class FrameChangeSerializer(serializers.ModelSerializer):
     author_name = serializers.CharField(source="author.display_name", default="", read_only=True)
 

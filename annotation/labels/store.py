@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Count, QuerySet
 from pydantic_core import from_json, to_json
 
@@ -149,8 +150,9 @@ def _note_names(video: Video, actor: User | None, saved: Iterable[Record]) -> No
     Video.with_binned.filter(pk=video.pk, last_group_id__lt=highest).update(last_group_id=highest)
 
 
+@transaction.atomic
 def take_group_ids(video: Video, count: int, above: int = 0) -> range:
-    """Ids that no frame of the video has used. Call inside a transaction."""
+    """Ids that no frame of the video has used."""
     row = Video.with_binned.select_for_update().filter(pk=video.pk)
     last = max(above, row.values_list("last_group_id", flat=True).get())
     row.update(last_group_id=last + count)

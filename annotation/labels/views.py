@@ -15,8 +15,10 @@ from annotation.labels import class_actions, edits, store
 from annotation.labels.serializers import (
     FrameChangeSerializer,
     FrameHistoryQuerySerializer,
+    FrameLabelsQuerySerializer,
     FrameLabelsSerializer,
     FrameRestoreSerializer,
+    GroupIdsSerializer,
     LabelClassSerializer,
     LabelledFrameSerializer,
     SavedBatchSerializer,
@@ -48,15 +50,20 @@ def frame_rows(frames: QuerySet[LabelledFrame]) -> Any:
     ).data
 
 
-@extend_schema(responses=FrameLabelsSerializer)
+@extend_schema(parameters=[FrameLabelsQuerySerializer], responses=FrameLabelsSerializer)
 @api_view(["GET"])
 def labels(request: Request, video_id: int, frame: int) -> HttpResponse:
     video = get_video(request, video_id, frame=frame)
     # Read before the shapes, so the revision is never ahead of them and a client misses no event.
     labelled = video.frames.filter(frame=frame).first() or LabelledFrame()
+    revision = query_of(request, FrameLabelsQuerySerializer).get("revision", labelled.revision)
+    if revision < labelled.revision:
+        shapes = [json.dumps(record) for record in store.records(labelled, revision).values()]
+    else:
+        shapes = list(store.texts(labelled).values()) if labelled.pk else []
     return _with_shapes(
-        store.texts(labelled).values() if labelled.pk else [],
-        revision=labelled.revision,
+        shapes,
+        revision=min(revision, labelled.revision),
         status=labelled.status,
         assignee=labelled.assignee_id,
         next_group_id=video.last_group_id + 1,
@@ -93,6 +100,15 @@ def restore(request: Request, video_id: int, frame: int) -> HttpResponse:
 def labelled_frames(request: Request, video_id: int) -> Response:
     frames = get_video(request, video_id).frames
     return Response(frame_rows(frames.exclude(shape_count=0, proposal_count=0, assignee=None)))
+
+
+@extend_schema(request=GroupIdsSerializer, responses=GroupIdsSerializer)
+@api_view(["POST"])
+def group_ids(request: Request, video_id: int) -> Response:
+    """Reserves consecutive ids, so that two people never give one to two grains."""
+    video = get_video(request, video_id)
+    taken = store.take_group_ids(video, body_of(request, GroupIdsSerializer)["count"])
+    return Response({"count": len(taken), "first": taken.start})
 
 
 class Classes(APIView):

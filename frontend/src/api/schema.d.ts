@@ -4,6 +4,54 @@
  */
 
 export interface paths {
+    "/api/assist/status/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_assist_status"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/axis-sessions/{session_id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_axis_sessions_session_id"];
+        put?: never;
+        post?: never;
+        delete: operations["delete_axis_sessions_session_id"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/axis-sessions/{session_id}/steps/{index}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put: operations["put_axis_sessions_session_id_steps_index"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/bin/": {
         parameters: {
             query?: never;
@@ -577,6 +625,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{run_id}/axes/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_runs_run_id_axes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{run_id}/measurements.csv": {
         parameters: {
             query?: never;
@@ -823,6 +887,38 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/videos/{video_id}/assist/suggest/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["post_videos_video_id_assist_suggest"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/videos/{video_id}/axis-sessions/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_videos_video_id_axis_sessions"];
+        put?: never;
+        post: operations["post_videos_video_id_axis_sessions"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/videos/{video_id}/filmstrip.jpg": {
         parameters: {
             query?: never;
@@ -833,6 +929,71 @@ export interface paths {
         get: operations["get_videos_video_id_filmstrip_jpg"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/videos/{video_id}/frames/{frame}/assist/carry/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["post_videos_video_id_frames_frame_assist_carry"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/videos/{video_id}/frames/{frame}/assist/outline/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["post_videos_video_id_frames_frame_assist_outline"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/videos/{video_id}/frames/{frame}/assist/prepare/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Starts encoding the frame and returns at once. */
+        post: operations["post_videos_video_id_frames_frame_assist_prepare"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/videos/{video_id}/frames/{frame}/assist/propose/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["post_videos_video_id_frames_frame_assist_propose"];
         delete?: never;
         options?: never;
         head?: never;
@@ -945,6 +1106,23 @@ export interface paths {
         get: operations["get_videos_video_id_frames_frame_still_jpg"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/videos/{video_id}/group-ids/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Reserves consecutive ids, so that two people never give one to two grains. */
+        post: operations["post_videos_video_id_group_ids"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1068,6 +1246,86 @@ export interface components {
         AssignmentRequest: {
             frames: number[];
             assignee: number | null;
+        };
+        AssistOutline: {
+            /** @description Empty where SAM sees nothing */
+            points: number[][];
+            /** Format: double */
+            score: number;
+        };
+        AssistPrepareRequest: {
+            /** @description Where to begin in a large picture */
+            near?: number[];
+        };
+        AssistPrepared: {
+            /**
+             * @description * `idle` - idle
+             *     * `loading` - loading
+             *     * `ready` - ready
+             *     * `unavailable` - unavailable
+             * @enum {string}
+             */
+            state: "idle" | "loading" | "ready" | "unavailable";
+            detail: string;
+            /** @description A click near that point is answered at once */
+            encoded: boolean;
+        };
+        AssistPromptRequest: {
+            points?: number[][];
+            include?: boolean[];
+            box?: number[] | null;
+        };
+        AssistStatus: {
+            /**
+             * @description * `idle` - idle
+             *     * `loading` - loading
+             *     * `ready` - ready
+             *     * `unavailable` - unavailable
+             * @enum {string}
+             */
+            state: "idle" | "loading" | "ready" | "unavailable";
+            detail: string;
+        };
+        AxisSession: {
+            readonly id: number;
+            readonly video: number;
+            readonly marker: number;
+            readonly marker_name: string;
+            readonly job: number | null;
+            /** Format: date-time */
+            readonly created_at: string;
+            readonly frame: number;
+            /** Format: double */
+            readonly interval_frames: number;
+            /** @description Empty until the job is done */
+            readonly steps: components["schemas"]["AxisStep"][];
+            /** @description How many marks have been made twice */
+            readonly repeats: number;
+            /**
+             * Format: double
+             * @description The standard deviation of one mark
+             */
+            readonly marker_error_deg: number | null;
+        };
+        AxisStep: {
+            /** @description Two ends; null skips the step */
+            points: number[][] | null;
+            readonly index: number;
+            readonly grain: number;
+            readonly frame: number;
+            readonly centre_px: number[];
+            /** Format: double */
+            readonly radius_px: number;
+            readonly lost: boolean;
+            readonly skipped: boolean;
+        };
+        AxisStepRequest: {
+            /** @description Two ends; null skips the step */
+            points: number[][] | null;
+        };
+        CarryRequest: {
+            to_frame: number;
+            shapes?: string[] | null;
         };
         Curves: {
             track_id: number;
@@ -1257,6 +1515,13 @@ export interface components {
             /** @description The file's clock */
             times_s: number[] | null;
         };
+        GroupIds: {
+            count: number;
+            readonly first: number;
+        };
+        GroupIdsRequest: {
+            count: number;
+        };
         Import: {
             readonly id: number;
             readonly job: number | null;
@@ -1414,6 +1679,42 @@ export interface components {
             readonly rival_count: number;
             readonly open_comments: number;
         };
+        MatchedAxes: {
+            axes: components["schemas"]["MatchedAxis"][];
+            /** @description Guided axes with an error */
+            compared: number;
+            /**
+             * Format: double
+             * @description Mean absolute, over those
+             */
+            mean_error_deg: number | null;
+        };
+        MatchedAxis: {
+            frame: number;
+            grain: number | null;
+            points: number[][];
+            /** Format: double */
+            angle_deg: number;
+            guided: boolean;
+            from_outline: boolean;
+            track_id: number | null;
+            /** Format: double */
+            distance_px: number | null;
+            /**
+             * Format: double
+             * @description Since the grain's first axis
+             */
+            marked_turn_deg: number | null;
+            /** Format: double */
+            tracked_turn_deg: number | null;
+            /**
+             * Format: double
+             * @description Tracked minus marked, within ±90°
+             */
+            error_deg: number | null;
+            /** @description On another track than the grain's first axis */
+            switched: boolean;
+        };
         Member: {
             readonly user: components["schemas"]["User"];
             /**
@@ -1441,6 +1742,16 @@ export interface components {
             token: components["schemas"]["ApiToken"];
             /** @description Shown only now. Send it as `Authorization: Bearer SECRET`. */
             secret: string;
+        };
+        NewAxisSessionRequest: {
+            frame: number;
+            shapes: string[];
+            /**
+             * Format: double
+             * @default 5
+             */
+            interval_s: number;
+            last_frame?: number | null;
         };
         NewDatasetRequest: {
             name?: string;
@@ -1534,6 +1845,20 @@ export interface components {
         ProjectDetailsRequest: {
             name: string;
             description?: string;
+        };
+        ProposeRequest: {
+            /**
+             * @description * `sam` - sam
+             *     * `model` - model
+             * @enum {string}
+             */
+            source: "sam" | "model";
+            /** @description Null: the labelled regions, or else everything */
+            region?: number[] | null;
+            /** Format: double */
+            grain_px?: number | null;
+            /** @default grain */
+            label: string;
         };
         QueueLoad: {
             name: string;
@@ -1675,6 +2000,18 @@ export interface components {
             username: string;
             password: string;
         };
+        SuggestRequest: {
+            /**
+             * @description * `every` - every
+             *     * `uncertain` - uncertain
+             * @enum {string}
+             */
+            strategy: "every" | "uncertain";
+            /** @default 5 */
+            count: number;
+            /** @description Null spreads them over the video */
+            every?: number | null;
+        };
         TrainedModel: {
             readonly id: number;
             readonly project: number;
@@ -1789,6 +2126,92 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    get_assist_status: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AssistStatus"];
+                };
+            };
+        };
+    };
+    get_axis_sessions_session_id: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                session_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AxisSession"];
+                };
+            };
+        };
+    };
+    delete_axis_sessions_session_id: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                session_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    put_axis_sessions_session_id_steps_index: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                index: number;
+                session_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AxisStepRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AxisSession"];
+                };
+            };
+        };
+    };
     get_bin: {
         parameters: {
             query?: never;
@@ -2927,6 +3350,27 @@ export interface operations {
             };
         };
     };
+    get_runs_run_id_axes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MatchedAxes"];
+                };
+            };
+        };
+    };
     get_runs_run_id_measurements_csv: {
         parameters: {
             query?: never;
@@ -3386,6 +3830,77 @@ export interface operations {
             };
         };
     };
+    post_videos_video_id_assist_suggest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                video_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SuggestRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
+    get_videos_video_id_axis_sessions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                video_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AxisSession"][];
+                };
+            };
+        };
+    };
+    post_videos_video_id_axis_sessions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                video_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAxisSessionRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AxisSession"];
+                };
+            };
+        };
+    };
     get_videos_video_id_filmstrip_jpg: {
         parameters: {
             query?: never;
@@ -3403,6 +3918,110 @@ export interface operations {
                 };
                 content: {
                     "image/jpeg": string;
+                };
+            };
+        };
+    };
+    post_videos_video_id_frames_frame_assist_carry: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                frame: number;
+                video_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CarryRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
+    post_videos_video_id_frames_frame_assist_outline: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                frame: number;
+                video_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AssistPromptRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AssistOutline"];
+                };
+            };
+        };
+    };
+    post_videos_video_id_frames_frame_assist_prepare: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                frame: number;
+                video_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AssistPrepareRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AssistPrepared"];
+                };
+            };
+        };
+    };
+    post_videos_video_id_frames_frame_assist_propose: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                frame: number;
+                video_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProposeRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
                 };
             };
         };
@@ -3508,7 +4127,10 @@ export interface operations {
     };
     get_videos_video_id_frames_frame_labels: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description The frame as it was then */
+                revision?: number;
+            };
             header?: never;
             path: {
                 frame: number;
@@ -3601,6 +4223,31 @@ export interface operations {
                 };
                 content: {
                     "image/jpeg": string;
+                };
+            };
+        };
+    };
+    post_videos_video_id_group_ids: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                video_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GroupIdsRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GroupIds"];
                 };
             };
         };

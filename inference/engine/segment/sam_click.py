@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from inference.engine.segment.sam_masks import CELLS, Candidate, Tile, nearest_tiles, tiles_over
+from inference.engine.segment.sam_masks import CELLS, Candidate, Tile, click_tiles, nearest_tiles
 from inference.engine.segment.sam_model import (
     BOX_END,
     BOX_START,
     EXCLUDE,
     INCLUDE,
-    INPUT_PX,
     Embedding,
     load_sam,
 )
@@ -30,14 +29,6 @@ class Prompt:
         corners = [self.box_px[:2], self.box_px[2:]] if self.box_px else []
         kinds = [BOX_START, BOX_END][: len(corners)] + [INCLUDE if on else EXCLUDE for on in self.include]
         return np.array([*corners, *self.points_px], np.float64), kinds
-
-
-def click_tiles(size_px: tuple[int, int]) -> list[Tile]:
-    """A large picture is cut up, because shrinking it to SAM's input would blur small grains."""
-    side_px = min(max(min(size_px), INPUT_PX // 2), INPUT_PX)
-    if max(size_px) < 1.4 * side_px:
-        side_px = max(size_px)
-    return tiles_over(size_px, side_px, side_px / 5)
 
 
 def outline_from(

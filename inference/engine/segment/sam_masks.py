@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+INPUT_PX = 1024
 CELLS = 64  # The encoder's grid, each way.
 _SMOOTHING = 4  # Logits are interpolated this much before they are traced.
 
@@ -34,6 +35,14 @@ def tiles_over(size_px: tuple[int, int], side_px: int, overlap_px: float) -> lis
         return [round(start) for start in np.linspace(0, spare_px, count)]
 
     return [Tile(left, top, side_px) for top in starts(size_px[1]) for left in starts(size_px[0])]
+
+
+def click_tiles(size_px: tuple[int, int]) -> list[Tile]:
+    """A large picture is cut up, because shrinking it to SAM's input would blur small grains."""
+    side_px = min(max(min(size_px), INPUT_PX // 2), INPUT_PX)
+    if max(size_px) < 1.4 * side_px:
+        side_px = max(size_px)
+    return tiles_over(size_px, side_px, side_px / 5)
 
 
 def nearest_tiles(tiles: list[Tile], points_px: NDArray[np.float64]) -> NDArray[np.intp]:

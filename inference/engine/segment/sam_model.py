@@ -12,12 +12,11 @@ from numpy.typing import NDArray
 
 from granreview.errors import InputError
 from inference.engine.segment.device import best_device, fast_dtype
-from inference.engine.segment.sam_masks import CELLS, Candidate, Tile
+from inference.engine.segment.sam_masks import CELLS, INPUT_PX, Candidate, Tile
 
 WEIGHTS = "facebook/sam2.1-hiera-tiny"
 WEIGHTS_VARIABLE = "GRANREVIEW_SAM"  # A folder that holds the weights, or another SAM 2 model's name.
 
-INPUT_PX = 1024
 LOGITS_PER_CELL = 4
 EXCLUDE, INCLUDE, BOX_START, BOX_END = range(4)  # SAM's kinds of prompt point.
 
@@ -41,6 +40,10 @@ class Sam:
         with torch.no_grad():
             model.no_memory_embedding.data = model.no_memory_embedding.data.to(dtype)
             self._positions = model.get_image_wide_positional_embeddings().to(dtype)
+
+    def encoder_weights(self) -> dict[str, torch.Tensor]:
+        """The image backbone's, for a segmenter to start from."""
+        return {name: x.float() for name, x in self._model.vision_encoder.backbone.state_dict().items()}
 
     @torch.inference_mode()
     def encode(self, rgb: NDArray[np.uint8], tile: Tile) -> Embedding:

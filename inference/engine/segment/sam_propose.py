@@ -2,7 +2,7 @@
 
 SAM is prompted on a grid, skipping points that a grain already covers. Of its answers, those are kept
 that look like a grain: about the right size, sharp-edged and nearly convex. The gaps between grains
-fail on convexity, and fines on size.
+fail on convexity. Fines fail on size, and the largest of them on how poorly SAM sees them as a group.
 """
 
 import math
@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from granreview.errors import InputError
 from inference.engine.progress import OnProgress, Progress, ignore_progress
-from inference.engine.segment.sam_masks import CELLS, Candidate, Tile, nearest_tiles, tiles_over
-from inference.engine.segment.sam_model import INCLUDE, INPUT_PX, Embedding, load_sam
+from inference.engine.segment.sam_masks import CELLS, INPUT_PX, Candidate, Tile, nearest_tiles, tiles_over
+from inference.engine.segment.sam_model import INCLUDE, Embedding, load_sam
 
 SIZE_RANGE = (0.45, 2.6)  # Diameters that count, as multiples of the typical one.
 MIN_GRAIN_PX = 8
@@ -24,6 +24,8 @@ _MIN_SCORE = 0.6
 _MIN_STABILITY = 0.75
 _MIN_SOLIDITY = 0.88
 _MAX_OVERLAP = 0.3
+_SMALL = 0.7  # Times the typical diameter.
+_FINES_MERIT_GAP = 0.1
 _BATCH = 16
 # Where in a grain-sized square each pass prompts.
 _PASSES = [(0.25, 0.25), (0.75, 0.75), (0.75, 0.25), (0.25, 0.75), (0.5, 0), (0, 0.5), (0.5, 0.5), (0, 0)]
@@ -37,9 +39,15 @@ class _Grain:
 
 
 def propose_all(
-    rgb: NDArray[np.uint8], grain_px: float | None = None, on_progress: OnProgress = ignore_progress
+    rgb: NDArray[np.uint8],
+    grain_px: float | None = None,
+    on_progress: OnProgress = ignore_progress,
+    min_diameter_px: float = 0,
 ) -> list[NDArray[np.float64]]:
-    """Outlines (N, 2) that barely overlap. `grain_px` is a rough typical diameter; None estimates it."""
+    """Outlines (N, 2) that barely overlap. `grain_px` is a rough typical diameter; None estimates it.
+
+    `min_diameter_px` says where grains end and fines begin; without it, that is judged from the picture.
+    """
     size_px = rgb.shape[1], rgb.shape[0]
     if grain_px is None:
         on_progress(Progress("Estimating the grain size", 0, None))
@@ -50,13 +58,13 @@ def propose_all(
     if max(size_px) < 1.4 * side_px:  # One slightly coarse tile instead of four.
         side_px = max(size_px)
     tiles = tiles_over(size_px, side_px, min(SIZE_RANGE[1] * grain_px, side_px / 4))
+    diameters_px = min_diameter_px or SIZE_RANGE[0] * grain_px, SIZE_RANGE[1] * grain_px
     covered = np.zeros(rgb.shape[:2], np.uint8)
     grains: list[_Grain] = []
     for at in range(len(tiles)):
         on_progress(Progress("Outlining grains with SAM", at, len(tiles)))
         embedding = load_sam().encode(rgb, tiles[at])
         window_cells = min(CELLS, 2 * math.ceil(1.8 * grain_px / tiles[at].cell_px))
-        diameters_px = SIZE_RANGE[0] * grain_px, SIZE_RANGE[1] * grain_px
         for offset in _PASSES:
             points_px = _grid(tiles[at], size_px, grain_px, offset)
             columns, rows = points_px.astype(int).T
@@ -65,10 +73,13 @@ def propose_all(
             grains += found
             # A small find may be a mark on a grain, so the ground about it is prompted again.
             for grain in found:
-                if grain.diameter_px > 0.7 * grain_px:
+                if grain.diameter_px > _SMALL * grain_px:
                     cv2.fillPoly(covered, [grain.outline_px.astype(np.int32)], (1,))
     on_progress(Progress("Outlining grains with SAM", len(tiles), len(tiles)))
-    return [np.clip(grain.outline_px, 0, size_px) for grain in _without_overlaps(grains, size_px)]
+    grains = _without_overlaps(grains, size_px)
+    if not min_diameter_px:
+        grains = _without_fines(grains, grain_px)
+    return [np.clip(grain.outline_px, 0, size_px) for grain in grains]
 
 
 def estimate_grain_px(rgb: NDArray[np.uint8]) -> float:
@@ -126,6 +137,15 @@ def _judge(answer: Candidate, diameters_px: tuple[float, float], size_px: tuple[
     if solidity < _MIN_SOLIDITY or not 0.85 < filled < 1.15:
         return None
     return _Grain(answer.outline_px, answer.diameter_px, answer.score + solidity)
+
+
+def _without_fines(grains: list[_Grain], grain_px: float) -> list[_Grain]:
+    """Small grains of a second size are seen as well as the large ones; clumps of fines are not."""
+    large = [grain for grain in grains if grain.diameter_px > _SMALL * grain_px]
+    small = [grain.merit for grain in grains if grain.diameter_px <= _SMALL * grain_px]
+    if large and small and np.median([grain.merit for grain in large]) - np.median(small) > _FINES_MERIT_GAP:
+        return large
+    return grains
 
 
 def _without_overlaps(grains: list[_Grain], size_px: tuple[int, int]) -> list[_Grain]:

@@ -1,0 +1,78 @@
+"""The job that outlines every grain in a frame or a region, with SAM or the project's model."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from annotation.formats import REGION, Instance, Shape, instances
+from annotation.formats.geometry import grains
+from annotation.models import LabelPolicy
+from annotation.videos.stills import still_rgb
+from granreview.errors import InputError
+from granreview.jobs import JobContext
+from inference.assist.jobs import model_of, video_of
+from inference.assist.proposals import overlaps, polygon_shape, save_proposals, settled_shapes
+from inference.engine.segment import load_segmenter
+
+_MARGIN_PX = 64  # Round a region, so that a grain on its edge is seen whole.
+
+
+def propose(context: JobContext) -> None:
+    params, video = context.params, video_of(context)
+    context.progress("Loading the model")
+    drawn = settled_shapes(video, params["frame"])
+    areas = instances(shape for shape in drawn if shape.label == REGION)
+    if params["region"]:
+        areas = instances([Shape(REGION, "rectangle", [params["region"][:2], params["region"][2:]])])
+    inside = _inside(areas)
+    left, top, right, bottom = _crop_px(areas, video.size_px)
+    rgb = np.ascontiguousarray(still_rgb(video, params["frame"])[top:bottom, left:right])
+    smallest_px = LabelPolicy.of(video.project).min_diameter_px
+    if params["model"]:
+        model = model_of(context)
+        segmentation = load_segmenter(model.path, params["grain_px"]).segment(rgb)
+        outlines, labels, origin = segmentation.polygons(), segmentation.labels, ("model", model.name)
+    else:
+        outlines = _with_sam(context, rgb, params["grain_px"] or _typical_px(grains(drawn)), smallest_px)
+        labels, origin = [params["label"]] * len(outlines), ("sam", "SAM 2.1")
+    shapes = [
+        polygon_shape(label, outline + np.array([left, top]))
+        for label, outline in zip(labels, outlines, strict=True)
+    ]
+    found = [grain for grain in grains(shapes) if inside(grain) and grain.diameter_px >= smallest_px]
+    known = [grain for grain in grains(drawn) if inside(grain)]
+    matched = int((overlaps(found, known, video.size_px) >= 0.5).any(axis=0).sum())
+    shapes = [grain.shapes[0] for grain in found]
+    save_proposals(
+        context, video, params["frame"], shapes, origin, inside, outlines=len(known), matched=matched
+    )
+
+
+def _with_sam(
+    context: JobContext, rgb: NDArray[np.uint8], grain_px: float | None, smallest_px: float
+) -> list[NDArray[np.float64]]:
+    from inference.engine.segment.sam import propose_all
+
+    return propose_all(rgb, grain_px, lambda progress: context.progress(**vars(progress)), smallest_px)
+
+
+def _typical_px(outlined: list[Instance]) -> float | None:
+    return float(np.median([grain.diameter_px for grain in outlined])) if len(outlined) >= 3 else None
+
+
+def _inside(areas: list[Instance]) -> Callable[[Instance], bool]:
+    polygons = [polygon.astype(np.float32) for area in areas for polygon in area.polygons]
+    return lambda grain: (
+        not areas or any(cv2.pointPolygonTest(one, grain.centre_px, False) >= 0 for one in polygons)
+    )
+
+
+def _crop_px(areas: list[Instance], size_px: tuple[int, int]) -> list[int]:
+    bounds_px = np.array([area.bounds_px for area in areas] or [(0, 0, *size_px)])
+    corners_px = [bounds_px[:, :2].min(axis=0) - _MARGIN_PX, bounds_px[:, 2:].max(axis=0) + _MARGIN_PX]
+    low, high = np.clip(corners_px, 0, size_px).astype(int)
+    if (high - low).min() < 16:
+        raise InputError("The region lies outside the picture.")
+    return [*low.tolist(), *high.tolist()]
