@@ -51,10 +51,12 @@ export async function joinSelection(editor: Editor): Promise<void> {
   if (shapes.length < 2)
     return editor.say("Select two outlines to join: click one, then Shift+click the other.");
   const apart = edits.joinedPieces(shapes).length > 1;
-  const groupId = edits.groupOf(shapes) ?? (apart ? (await editor.services.takeGroupIds(1))[0] : null);
-  const changes = edits.join(shapes, groupId, sheet.shapes);
-  sheet.commit(`Joined ${counted(shapes, "outline")}`, changes);
-  editor.select(madeBy(changes));
+  const known = edits.groupOf(shapes);
+  await editor.withGroupIds(apart && known === null ? 1 : 0, ([fresh = null]) => {
+    const changes = edits.join(shapes, known ?? fresh, sheet.shapes);
+    sheet.commit(`Joined ${counted(shapes, "outline")}`, changes);
+    editor.select(madeBy(changes));
+  });
   if (apart) editor.say("They do not touch, so they are now parts of one grain.");
 }
 
@@ -69,10 +71,11 @@ export async function giveAxes(editor: Editor, shapes: Shape[], ends?: Point[]):
     .filter(({ id, group_id }) => !groups.has(group_id ?? id) && groups.add(group_id ?? id));
   if (!grains.length) return editor.say("Select the outlines that should get an axis.");
   const nameless = grains.filter(({ group_id }) => group_id === null).length;
-  const ids = nameless ? await editor.services.takeGroupIds(nameless) : [];
-  const current = grains.flatMap(({ id }) => sheet.byId.get(id) ?? []);
-  const summary = ends ? "Drew a long axis" : `Proposed the axis of ${counted(current, "grain")}`;
-  sheet.commit(summary, edits.giveAxes(current, ids, sheet.shapes, ends));
+  await editor.withGroupIds(nameless, (ids) => {
+    const current = grains.flatMap(({ id }) => sheet.byId.get(id) ?? []);
+    const summary = ends ? "Drew a long axis" : `Proposed the axis of ${counted(current, "grain")}`;
+    sheet.commit(summary, edits.giveAxes(current, ids, sheet.shapes, ends));
+  });
 }
 
 export function travel(editor: Editor, way: "undo" | "redo"): void {

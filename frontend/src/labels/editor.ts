@@ -35,6 +35,9 @@ export class Editor extends Observable {
   /** A sentence about what has just happened, or could not. */
   notice: { text: string } | null = null;
 
+  /** Steps that wait for group ids before they can be committed. */
+  idsAwaited = 0;
+
   readonly driver: Driver;
   readonly outliner: Outliner;
   private selectedIds: string[] = [];
@@ -44,7 +47,7 @@ export class Editor extends Observable {
   constructor(
     public sheet: Sheet,
     readonly view: Viewport,
-    readonly services: Services,
+    private readonly services: Services,
   ) {
     super();
     this.driver = new Driver(
@@ -64,7 +67,7 @@ export class Editor extends Observable {
 
   /** Whether closing the page would lose something that is not in the outbox yet. */
   get unfinished(): boolean {
-    return this.driver.busy || this.outliner.waiting.length > 0;
+    return this.driver.busy || this.outliner.waiting.length > 0 || this.idsAwaited > 0;
   }
 
   get selectedOutlines(): Shape[] {
@@ -112,6 +115,16 @@ export class Editor extends Observable {
     if (select) this.reveal(select);
     this.sheet.commit(summary, changes);
     if (select) this.select(select);
+  }
+
+  /** Calls `commit` with that many new group ids, at once if it needs none. */
+  async withGroupIds(count: number, commit: (ids: number[]) => void): Promise<void> {
+    if (!count) return commit([]);
+    this.idsAwaited++;
+    this.notify();
+    commit(await this.services.takeGroupIds(count));
+    this.idsAwaited--;
+    this.notify();
   }
 
   reveal(shapes: Shape[]): void {

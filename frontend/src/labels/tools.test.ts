@@ -14,8 +14,8 @@ import type { Prompt } from "./outliner";
 import { add, IGNORE, REGION, type Shape } from "./shape";
 import { FakeServer, MemoryShelf, openPage, square } from "./testing";
 import type { ToolName } from "./tools";
+import { NO_KEYS as PLAIN } from "./tools/driver";
 
-const PLAIN = { shiftKey: false, altKey: false, ctrlKey: false, metaKey: false };
 const SHIFT = { ...PLAIN, shiftKey: true };
 const ALT = { ...PLAIN, altKey: true };
 

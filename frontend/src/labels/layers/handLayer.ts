@@ -73,7 +73,7 @@ export class HandLayer implements Layer {
     if (grip) dot(context, grip.at, grip.isNew ? 3.5 : 5, ACCENT, pixel);
     drawSketch(context, sketch, pixel);
     if (tool === "outline") this.drawPrompts(context, pixel);
-    if (!pointer && tool !== "select") crosshair(context, middleOf(visible), pixel);
+    if (driver.keyboard) crosshair(context, middleOf(visible), pixel);
     const movable = grip || selected.some(({ id }) => id === under?.id);
     this.setCursor(tool !== "select" ? "crosshair" : movable || reshaping ? "move" : "");
   }

@@ -5,6 +5,8 @@ import type { Command, Input, Machine, Modifier, Scene, Sketch } from "./machine
 
 type Keys = Pick<MouseEvent, "shiftKey" | "altKey" | "ctrlKey" | "metaKey">;
 
+export const NO_KEYS: Keys = { altKey: false, ctrlKey: false, metaKey: false, shiftKey: false };
+
 const modifierOf = ({ shiftKey, altKey, ctrlKey, metaKey }: Keys): Modifier =>
   altKey || ctrlKey || metaKey ? "remove" : shiftKey ? "add" : null;
 
@@ -12,6 +14,8 @@ const modifierOf = ({ shiftKey, altKey, ctrlKey, metaKey }: Keys): Modifier =>
 export class Driver extends Observable implements Tool {
   /** Null while the pointer is outside the picture. */
   pointer: Point | null = null;
+  /** Whether the keyboard has been aiming since the pointer last moved. */
+  keyboard = false;
   private state: unknown;
 
   constructor(
@@ -52,7 +56,13 @@ export class Driver extends Observable implements Tool {
   /** A click made with the keyboard. */
   tap(at: Point, keys: Keys): void {
     this.point(this.down(at, keys) ? "up" : "click", at, keys);
-    this.pointer = null;
+    this.aim(at);
+  }
+
+  /** The keyboard aims with the middle of the view, by panning. */
+  aim(at: Point): void {
+    this.keyboard = true;
+    this.point("move", at, NO_KEYS);
   }
 
   down = (at: Point, keys: Keys) => this.point("down", at, keys);
@@ -64,6 +74,7 @@ export class Driver extends Observable implements Tool {
 
   hover = (at: Point | null, keys: Keys) => {
     this.pointer = at;
+    this.keyboard = false;
     if (at) this.point("move", at, keys);
     else this.notify();
   };

@@ -1,0 +1,3 @@
+import type { Screen } from "@/app/screens";
+
+export default [{ scope: "video", path: "axes", load: () => import("./Axes") }] satisfies Screen[];

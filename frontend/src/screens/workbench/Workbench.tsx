@@ -1,0 +1,34 @@
+import { useVideo } from "@/app/context";
+import { useStage } from "@/app/useStage";
+import { useFreshFrames } from "@/screens/work/queue";
+import { Workspace } from "@/ui/Workspace";
+import { FrameBar, PhotoBar } from "./FrameBar";
+import { LevelsButton } from "./LevelsButton";
+import { Picture } from "./Picture";
+import { Side } from "./Side";
+import { Toolbar } from "./Toolbar";
+import { useEditingKeys } from "./useEditingKeys";
+import { useEditor } from "./useEditor";
+
+export default function Workbench() {
+  const { frame_count } = useVideo();
+  const { stage, player } = useStage();
+  const editor = useEditor(stage, player);
+  useEditingKeys(editor);
+  useFreshFrames();
+  const tools = (
+    <Toolbar editor={editor}>
+      <LevelsButton stage={stage} player={player} />
+    </Toolbar>
+  );
+  return (
+    <Workspace
+      tools={tools}
+      side={<Side editor={editor} stage={stage} player={player} />}
+      sideWidth={290}
+      below={frame_count > 1 ? <FrameBar player={player} /> : <PhotoBar />}
+    >
+      <Picture editor={editor} stage={stage} player={player} />
+    </Workspace>
+  );
+}
