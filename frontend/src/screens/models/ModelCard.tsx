@@ -8,6 +8,7 @@ import { VideoContext } from "@/app/context";
 import { isActive, useJob } from "@/app/events";
 import { JobProgress } from "@/app/JobProgress";
 import { videoLink } from "@/app/links";
+import { datasetName, useDatasets } from "@/screens/datasets/list";
 import { FormDialog } from "@/ui/FormDialog";
 import { dateTime, quantity } from "@/ui/format";
 import { RowMenu } from "@/ui/RowMenu";
@@ -19,8 +20,10 @@ const WEAK_F1 = 0.8;
 export function ModelCard({ model, onFineTune }: { model: Model; onFineTune(): void }) {
   const video = use(VideoContext);
   const job = useJob(model.job);
+  const dataset = useDatasets().data?.find(({ id }) => id === model.dataset);
   const facts = {
     Method: model.method,
+    Dataset: dataset && datasetName(dataset),
     Classes: model.labels.join(", "),
     "Typical grain": quantity(model.grain_px, "px"),
     Steps: quantity(model.steps),

@@ -3,6 +3,7 @@ import { client, ofProject } from "@/api/client";
 import type { Model } from "@/api/types";
 import { useProject } from "@/app/context";
 import { useModels } from "@/app/lists";
+import { datasetName, useDatasets } from "@/screens/datasets/list";
 import { FormDialog } from "@/ui/FormDialog";
 import { count } from "@/ui/format";
 
@@ -15,13 +16,15 @@ interface Props {
 export function TrainDialog({ labelled, startFrom, onClose }: Props) {
   const project = useProject();
   const earlier = useModels().data?.filter(({ ready }) => ready) ?? [];
-  const train = ({ name, steps, start }: Record<string, string>) =>
+  const datasets = useDatasets().data ?? [];
+  const train = ({ name, steps, start, dataset }: Record<string, string>) =>
     client.POST("/api/projects/{project_id}/models/", {
       ...ofProject(project.id),
       body: {
         name: name || undefined,
         steps: Number(steps) || undefined,
         start_from: Number(start) || undefined,
+        dataset: Number(dataset) || undefined,
       },
     });
   return (
@@ -34,6 +37,18 @@ export function TrainDialog({ labelled, startFrom, onClose }: Props) {
       <Text size="sm" c="dimmed">
         It learns from the project's {count(labelled, "labelled frame")}. The defaults suit most footage.
       </Text>
+      {datasets.length > 0 && (
+        <Select
+          name="dataset"
+          label="Learn from"
+          description="Of a dataset, only the training split is used."
+          defaultValue="0"
+          data={[
+            { value: "0", label: "All labelled frames, as they are now" },
+            ...datasets.map((each) => ({ value: String(each.id), label: datasetName(each) })),
+          ]}
+        />
+      )}
       <TextInput name="name" label="Name" placeholder="Optional" data-autofocus />
       {earlier.length > 0 && (
         <Select
