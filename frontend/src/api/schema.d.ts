@@ -560,6 +560,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/reviews/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_projects_project_id_reviews"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project_id}/runs/": {
         parameters: {
             query?: never;
@@ -602,6 +618,22 @@ export interface paths {
         get: operations["get_projects_project_id_videos"];
         put?: never;
         post: operations["post_projects_project_id_videos"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/review-notes/{note_id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put: operations["put_review_notes_note_id"];
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -652,6 +684,298 @@ export interface paths {
         get: operations["get_runs_run_id_measurements_csv"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/review/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_runs_run_id_review"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/review/bulk-approval/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["post_runs_run_id_review_bulk_approval"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/review/dismissals/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["post_runs_run_id_review_dismissals"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/review/edits/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["post_runs_run_id_review_edits"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/review/follow/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description The edits "add" and "extend", which read the video and so are jobs. */
+        post: operations["post_runs_run_id_review_follow"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/review/log/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_runs_run_id_review_log"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/review/notes/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_runs_run_id_review_notes"];
+        put?: never;
+        post: operations["post_runs_run_id_review_notes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/review/preview/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["post_runs_run_id_review_preview"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/review/redo/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["post_runs_run_id_review_redo"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/review/sample/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The chains without open suspects or a verdict, and a random sample of them to check. */
+        get: operations["get_runs_run_id_review_sample"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/review/scan/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Finds the suspects. This starts by itself when an analysis ends; call it if that job was lost. */
+        post: operations["post_runs_run_id_review_scan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/review/sign-off/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["post_runs_run_id_review_sign_off"];
+        delete: operations["delete_runs_run_id_review_sign_off"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/review/strip.jpg": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_runs_run_id_review_strip_jpg"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/review/suspects/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_runs_run_id_review_suspects"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/review/tracks/{track_id}/spans/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The stretches in which a track has rows, with where those came from. */
+        get: operations["get_runs_run_id_review_tracks_track_id_spans"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/review/training-labels/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["post_runs_run_id_review_training_labels"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/review/undo/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["post_runs_run_id_review_undo"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/review/verdicts/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post: operations["post_runs_run_id_review_verdicts"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1323,9 +1647,27 @@ export interface components {
             /** @description Two ends; null skips the step */
             points: number[][] | null;
         };
+        BulkApprovalRequest: {
+            /** @description The revision that the sender was looking at */
+            revision: number;
+            calibration_revision: number;
+            population: number[];
+            /** @description The size of the sample */
+            checked: number;
+            wrong: number[];
+        };
         CarryRequest: {
             to_frame: number;
             shapes?: string[] | null;
+        };
+        ChainSample: {
+            /** @description The revision that the sender was looking at */
+            revision: number;
+            calibration_revision: number;
+            population: number[];
+            sample: number[];
+            /** @description If 0, 1, 2, ... of the sample are wrong */
+            upper_error_rates: number[];
         };
         Curves: {
             track_id: number;
@@ -1435,6 +1777,42 @@ export interface components {
             project: components["schemas"]["Project"];
             job: components["schemas"]["Job"];
         };
+        DismissingRequest: {
+            /** @description The revision that the sender was looking at */
+            revision: number;
+            keys?: string[];
+            /**
+             * @description * `swap` - swap
+             *     * `break` - break
+             *     * `step` - step
+             *     * `jump` - jump
+             *     * `duplicate` - duplicate
+             *     * `overlap` - overlap
+             *     * `doubt` - doubt
+             *     * `size` - size
+             *     * `rotation` - rotation
+             *     * `gap` - gap
+             *     * `start` - start
+             *     * `end` - end
+             * @enum {string}
+             */
+            kind?: "swap" | "break" | "step" | "jump" | "duplicate" | "overlap" | "doubt" | "size" | "rotation" | "gap" | "start" | "end";
+        };
+        EditPreview: {
+            /** @description The revision that the sender was looking at */
+            revision: number;
+            summary: string;
+            first: number;
+            last: number;
+            /** @description It makes joins, and the pictures bear them all out */
+            confirmed: boolean;
+            warnings: string[];
+        };
+        EditingRequest: {
+            /** @description The revision that the sender was looking at */
+            revision: number;
+            edit: components["schemas"]["TrackEditRequest"];
+        };
         Event: {
             readonly number: number;
             readonly kind: string;
@@ -1449,6 +1827,12 @@ export interface components {
             readonly id: number;
             readonly job: number | null;
             readonly file_name: string;
+        };
+        FollowingRequest: {
+            /** @description The revision that the sender was looking at */
+            revision: number;
+            edit: components["schemas"]["TrackEditRequest"];
+            grain_label?: string;
         };
         FrameChange: {
             readonly revision: number;
@@ -1616,6 +2000,21 @@ export interface components {
             /** Format: date-time */
             readonly finished_at: string | null;
         };
+        JudgingRequest: {
+            /** @description The revision that the sender was looking at */
+            revision: number;
+            calibration_revision: number;
+            tracks: number[];
+            /**
+             * @description * `approved` - approved
+             *     * `rejected` - rejected
+             *     * `unreviewed` - unreviewed
+             * @enum {string}
+             */
+            state: "approved" | "rejected" | "unreviewed";
+            reason?: string;
+            despite_suspects?: boolean;
+        };
         LabelClass: {
             readonly id: number;
             name: string;
@@ -1678,6 +2077,17 @@ export interface components {
             readonly proposal_count: number;
             readonly rival_count: number;
             readonly open_comments: number;
+        };
+        LogEntry: {
+            revision: number;
+            actor: string;
+            /** Format: date-time */
+            created_at: string;
+            summary: string;
+            track: number | null;
+            frame: number | null;
+            undoable: boolean;
+            undone: boolean;
         };
         MatchedAxes: {
             axes: components["schemas"]["MatchedAxis"][];
@@ -1789,10 +2199,28 @@ export interface components {
             /** @description The number in the first frame's name */
             first_number?: number | null;
         };
+        NewNoteRequest: {
+            track: number;
+            frame: number;
+            text: string;
+        };
         NewUserRequest: {
             username: string;
             name?: string;
             is_administrator?: boolean;
+        };
+        Note: {
+            resolved: boolean;
+            id: number;
+            track: number | null;
+            frame: number;
+            text: string;
+            author: string;
+            /** Format: date-time */
+            created_at: string;
+        };
+        NoteStateRequest: {
+            resolved: boolean;
         };
         Notice: {
             kind: string;
@@ -1865,6 +2293,53 @@ export interface components {
             queued: number;
             running: number;
         };
+        RevertingRequest: {
+            /** @description The revision that the sender was looking at */
+            revision: number;
+            /** @description An entry of the log; left out: the sender's own next one */
+            target?: number;
+        };
+        Review: {
+            /** @description The revision that the sender was looking at */
+            revision: number;
+            calibration_revision: number;
+            sign_off: components["schemas"]["SignOff"] | null;
+            samples: components["schemas"]["SampleCheck"][];
+            /** @description Whether the suspects have been found; until then there are no tracks */
+            ready: boolean;
+            scan: components["schemas"]["Job"] | null;
+            tracks: components["schemas"]["TrackRow"][];
+        };
+        ReviewChange: {
+            /** @description The revision that the sender was looking at */
+            revision: number;
+            calibration_revision: number;
+            sign_off: components["schemas"]["SignOff"] | null;
+            samples: components["schemas"]["SampleCheck"][];
+            run: number;
+            video: number;
+            summary: string;
+            /** @description Whether any pose changed */
+            moved: boolean;
+            /** @description Those that changed; null: too many */
+            tracks: components["schemas"]["TrackRow"][] | null;
+            gone: number[];
+        };
+        ReviewLog: {
+            /** @description Latest first */
+            entries: components["schemas"]["LogEntry"][];
+            /** @description What the asker's next undo would take back */
+            undo: string | null;
+            redo: string | null;
+        };
+        ReviewTally: {
+            run: number;
+            tracks: number;
+            approved: number;
+            rejected: number;
+            stale: number;
+            signed_off: boolean;
+        };
         Run: {
             readonly id: number;
             readonly project: number;
@@ -1882,12 +2357,28 @@ export interface components {
             /** Format: date-time */
             readonly created_at: string;
         };
+        SampleCheck: {
+            population: number;
+            checked: number;
+            wrong: number;
+            /** Format: double */
+            upper_error_rate: number;
+        };
         SavedBatch: {
             revision: number;
             /** @description Those that the batch wrote, as they are now */
             shapes: components["schemas"]["Shape"][];
             deleted: string[];
             clashes: components["schemas"]["ShapeClash"][];
+        };
+        SeenCalibrationRequest: {
+            /** @description The revision that the sender was looking at */
+            revision: number;
+            calibration_revision: number;
+        };
+        SentLabels: {
+            labelled: number;
+            ignored: number;
         };
         ServerStatus: {
             database: string;
@@ -2000,6 +2491,13 @@ export interface components {
             username: string;
             password: string;
         };
+        SignOff: {
+            by: string;
+            /** Format: date-time */
+            at: string;
+            revision: number;
+            stale: boolean;
+        };
         SuggestRequest: {
             /**
              * @description * `every` - every
@@ -2011,6 +2509,154 @@ export interface components {
             count: number;
             /** @description Null spreads them over the video */
             every?: number | null;
+        };
+        Suspect: {
+            key: string;
+            /**
+             * @description * `swap` - swap
+             *     * `break` - break
+             *     * `step` - step
+             *     * `jump` - jump
+             *     * `duplicate` - duplicate
+             *     * `overlap` - overlap
+             *     * `doubt` - doubt
+             *     * `size` - size
+             *     * `rotation` - rotation
+             *     * `gap` - gap
+             *     * `start` - start
+             *     * `end` - end
+             * @enum {string}
+             */
+            kind: "swap" | "break" | "step" | "jump" | "duplicate" | "overlap" | "doubt" | "size" | "rotation" | "gap" | "start" | "end";
+            /** Format: double */
+            weight: number;
+            reasons: string[];
+            tracks: number[];
+            /** @description The last frame before the incident; may be -1 */
+            before: number;
+            after: number;
+            /** Format: double */
+            x_px: number;
+            /** Format: double */
+            y_px: number;
+            /** Format: double */
+            size_px: number;
+            proposal: string;
+            /** @description null: it is best left as it is */
+            edit: components["schemas"]["TrackEdit"] | null;
+        };
+        SuspectQueue: {
+            /** @description The revision that the sender was looking at */
+            revision: number;
+            /** @description The likeliest errors of those asked for */
+            suspects: components["schemas"]["Suspect"][];
+            /** @description How many are open, of each kind */
+            kinds: {
+                [key: string]: number;
+            };
+            by_track: {
+                [key: string]: number;
+            };
+            /** @description Where there is any */
+            frames: number[];
+        };
+        TrackEdit: {
+            /**
+             * @description * `swap` - swap
+             *     * `merge` - merge
+             *     * `reassign` - reassign
+             *     * `split` - split
+             *     * `trim` - trim
+             *     * `delete` - delete
+             *     * `restore` - restore
+             *     * `bridge` - bridge
+             *     * `turn` - turn
+             *     * `reanchor` - reanchor
+             *     * `outline` - outline
+             *     * `relink` - relink
+             *     * `add` - add
+             *     * `extend` - extend
+             * @enum {string}
+             */
+            kind: "swap" | "merge" | "reassign" | "split" | "trim" | "delete" | "restore" | "bridge" | "turn" | "reanchor" | "outline" | "relink" | "add" | "extend";
+            tracks: number[];
+            first?: number;
+            /** @description Left out: to the end */
+            last?: number;
+            links?: components["schemas"]["TrackLink"][];
+            /** Format: double */
+            angle_deg?: number;
+            outline_px?: number[][];
+        };
+        TrackEditRequest: {
+            /**
+             * @description * `swap` - swap
+             *     * `merge` - merge
+             *     * `reassign` - reassign
+             *     * `split` - split
+             *     * `trim` - trim
+             *     * `delete` - delete
+             *     * `restore` - restore
+             *     * `bridge` - bridge
+             *     * `turn` - turn
+             *     * `reanchor` - reanchor
+             *     * `outline` - outline
+             *     * `relink` - relink
+             *     * `add` - add
+             *     * `extend` - extend
+             * @enum {string}
+             */
+            kind: "swap" | "merge" | "reassign" | "split" | "trim" | "delete" | "restore" | "bridge" | "turn" | "reanchor" | "outline" | "relink" | "add" | "extend";
+            tracks: number[];
+            first?: number;
+            /** @description Left out: to the end */
+            last?: number;
+            links?: components["schemas"]["TrackLinkRequest"][];
+            /** Format: double */
+            angle_deg?: number;
+            outline_px?: number[][];
+        };
+        TrackLink: {
+            tail: number;
+            last: number;
+            head: number;
+            first: number;
+        };
+        TrackLinkRequest: {
+            tail: number;
+            last: number;
+            head: number;
+            first: number;
+        };
+        TrackRow: {
+            id: number;
+            label: string;
+            first: number;
+            last: number;
+            samples: number;
+            missing: number;
+            /** Format: double */
+            diameter_px: number;
+            /** Format: double */
+            translation_px: number;
+            /** Format: double */
+            rotation_deg: number | null;
+            edited: boolean;
+            deleted: boolean;
+            verdict: components["schemas"]["Verdict"] | null;
+        };
+        TrackSpans: {
+            /**
+             * @description * `tracked` - tracked
+             *     * `joined` - joined
+             *     * `added` - added
+             *     * `edited` - edited
+             *     * `bridged` - bridged
+             * @enum {string}
+             */
+            origin: "tracked" | "joined" | "added" | "edited" | "bridged";
+            first: number;
+            last: number;
         };
         TrainedModel: {
             readonly id: number;
@@ -2038,6 +2684,9 @@ export interface components {
             readonly created_by: number | null;
             /** Format: date-time */
             readonly created_at: string;
+        };
+        TrainingFrameRequest: {
+            frame: number;
         };
         TrainingRequest: {
             name?: string;
@@ -2079,6 +2728,27 @@ export interface components {
             readonly display_name: string;
             readonly is_administrator: boolean;
             readonly is_active: boolean;
+        };
+        Verdict: {
+            by: string;
+            /** Format: date-time */
+            at: string;
+            revision: number;
+            /**
+             * @description * `approved` - approved
+             *     * `rejected` - rejected
+             * @enum {string}
+             */
+            state: "approved" | "rejected";
+            reason: string;
+            /**
+             * @description What has changed since
+             *
+             *     * `track` - track
+             *     * `calibration` - calibration
+             * @enum {string|null}
+             */
+            stale: "track" | "calibration" | null;
         };
         Video: {
             name: string;
@@ -3215,6 +3885,27 @@ export interface operations {
             };
         };
     };
+    get_projects_project_id_reviews: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewTally"][];
+                };
+            };
+        };
+    };
     get_projects_project_id_runs: {
         parameters: {
             query?: {
@@ -3309,6 +4000,30 @@ export interface operations {
             };
         };
     };
+    put_review_notes_note_id: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                note_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NoteStateRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     get_runs_run_id: {
         parameters: {
             query?: never;
@@ -3388,6 +4103,499 @@ export interface operations {
                 };
                 content: {
                     "text/csv": string;
+                };
+            };
+        };
+    };
+    get_runs_run_id_review: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+        };
+    };
+    post_runs_run_id_review_bulk_approval: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BulkApprovalRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewChange"];
+                };
+            };
+        };
+    };
+    post_runs_run_id_review_dismissals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DismissingRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewChange"];
+                };
+            };
+        };
+    };
+    post_runs_run_id_review_edits: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EditingRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewChange"];
+                };
+            };
+        };
+    };
+    post_runs_run_id_review_follow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FollowingRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
+    get_runs_run_id_review_log: {
+        parameters: {
+            query?: {
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewLog"];
+                };
+            };
+        };
+    };
+    get_runs_run_id_review_notes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Note"][];
+                };
+            };
+        };
+    };
+    post_runs_run_id_review_notes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewNoteRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    post_runs_run_id_review_preview: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EditingRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EditPreview"];
+                };
+            };
+        };
+    };
+    post_runs_run_id_review_redo: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RevertingRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewChange"];
+                };
+            };
+        };
+    };
+    get_runs_run_id_review_sample: {
+        parameters: {
+            query: {
+                size: number;
+            };
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChainSample"];
+                };
+            };
+        };
+    };
+    post_runs_run_id_review_scan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
+    post_runs_run_id_review_sign_off: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SeenCalibrationRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewChange"];
+                };
+            };
+        };
+    };
+    delete_runs_run_id_review_sign_off: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewChange"];
+                };
+            };
+        };
+    };
+    get_runs_run_id_review_strip_jpg: {
+        parameters: {
+            query: {
+                /** @description Left out: its whole life */
+                after?: number;
+                before?: number;
+                /** @description Lets the browser keep the picture */
+                revision?: number;
+                /** @description Up to four ids, with commas */
+                tracks: string;
+            };
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/jpeg": string;
+                };
+            };
+        };
+    };
+    get_runs_run_id_review_suspects: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `swap` - swap
+                 *     * `break` - break
+                 *     * `step` - step
+                 *     * `jump` - jump
+                 *     * `duplicate` - duplicate
+                 *     * `overlap` - overlap
+                 *     * `doubt` - doubt
+                 *     * `size` - size
+                 *     * `rotation` - rotation
+                 *     * `gap` - gap
+                 *     * `start` - start
+                 *     * `end` - end
+                 */
+                kind?: "swap" | "break" | "step" | "jump" | "duplicate" | "overlap" | "doubt" | "size" | "rotation" | "gap" | "start" | "end";
+                track?: number;
+            };
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuspectQueue"];
+                };
+            };
+        };
+    };
+    get_runs_run_id_review_tracks_track_id_spans: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+                track_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrackSpans"][];
+                };
+            };
+        };
+    };
+    post_runs_run_id_review_training_labels: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TrainingFrameRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SentLabels"];
+                };
+            };
+        };
+    };
+    post_runs_run_id_review_undo: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RevertingRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewChange"];
+                };
+            };
+        };
+    };
+    post_runs_run_id_review_verdicts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["JudgingRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewChange"];
                 };
             };
         };

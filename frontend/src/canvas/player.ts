@@ -40,6 +40,7 @@ export class Player extends Observable implements Layer {
   private direction = 1;
   private settleTimer = 0;
   private frameCallback = 0;
+  private untakenTimeS: number | null = null;
 
   constructor(
     readonly footage: Footage,
@@ -61,7 +62,10 @@ export class Player extends Observable implements Layer {
     const { video } = this;
     if (this.footage.proxy) {
       video.src = this.footage.proxy.url;
-      video.onseeked = () => !this.playing && this.seekProxy();
+      video.onseeked = () => {
+        this.takeProxyFrame();
+        if (!this.playing) this.seekProxy();
+      };
       video.onended = () => this.playing && (this.loop ? this.play() : this.seek(this.lastFrame));
       video.onerror = () => this.fail("The video cannot be played here; stepping through it still works.");
       this.watchProxy();
@@ -104,7 +108,7 @@ export class Player extends Observable implements Layer {
     const [first, last] = this.loop ?? [0, this.lastFrame];
     if (this.target < first || this.target >= last) this.target = first;
     clearTimeout(this.settleTimer);
-    this.video.currentTime = this.middleOf(this.target);
+    this.moveProxy(this.target);
     this.playing = this.waiting = true;
     this.resume();
     this.notify();
@@ -163,21 +167,34 @@ export class Player extends Observable implements Layer {
   private seekProxy(): void {
     const { video, target } = this;
     if (!this.footage.proxy || video.seeking || this.frame === target) return;
-    if (Math.abs(video.currentTime - this.middleOf(target)) > 1e-4) video.currentTime = this.middleOf(target);
+    if (Math.abs(video.currentTime - this.middleOf(target)) > 1e-4) this.moveProxy(target);
+  }
+
+  private moveProxy(frame: number): void {
+    this.untakenTimeS = null;
+    this.video.currentTime = this.middleOf(frame);
   }
 
   private watchProxy(): void {
     this.frameCallback = this.video.requestVideoFrameCallback((_, { mediaTime }) => {
       this.watchProxy();
-      if (this.video.readyState < HTMLMediaElement.HAVE_CURRENT_DATA) return;
-      if (!this.playing && this.frame === this.target) return;
-      // The element may already have moved past `mediaTime`; the snapshot knows its own time.
-      const snapshot = new VideoFrame(this.video);
-      const frame = this.frameAt(Math.max(mediaTime, snapshot.timestamp / 1e6));
-      if (this.playing) this.advance(frame, snapshot);
-      else if (Math.abs(frame - this.target) < Math.abs(this.frame - this.target)) this.show(frame, snapshot);
-      else snapshot.close();
+      this.untakenTimeS = mediaTime;
+      this.takeProxyFrame();
     });
+  }
+
+  /** A seek's frame is announced before it can be read, so this also runs when the seek ends. */
+  private takeProxyFrame(): void {
+    const { untakenTimeS: mediaTime, video, target } = this;
+    if (mediaTime === null || video.readyState < HTMLMediaElement.HAVE_CURRENT_DATA) return;
+    this.untakenTimeS = null;
+    if (!this.playing && this.frame === target) return;
+    // The element may already have moved past `mediaTime`; the snapshot knows its own time.
+    const snapshot = new VideoFrame(video);
+    const frame = this.frameAt(Math.max(mediaTime, snapshot.timestamp / 1e6));
+    if (this.playing) this.advance(frame, snapshot);
+    else if (Math.abs(frame - target) < Math.abs(this.frame - target)) this.show(frame, snapshot);
+    else snapshot.close();
   }
 
   private advance(frame: number, snapshot: VideoFrame): void {

@@ -31,6 +31,8 @@ interface Props {
   logY?: boolean;
 }
 
+const DRAG_PX = 6;
+
 const axis = (size: number): uPlot.Axis => ({
   stroke: "#9c9ca1",
   font: CANVAS_FONT,
@@ -68,7 +70,7 @@ export function Plot({ title, xLabel, x, curves, height = 120, playhead, onPick,
       height: 0,
       padding: [6, 14, 0, 0],
       legend: { show: false },
-      cursor: { y: false, drag: { dist: 6 } },
+      cursor: { y: false, drag: { dist: DRAG_PX, click: () => {} } },
       scales: { x: { time: false }, y: { distr: logY ? 3 : 1 } },
       axes: [axis(20), { ...axis(48), space: 24 }],
       series: [{}, ...series],
@@ -78,7 +80,14 @@ export function Plot({ title, xLabel, x, curves, height = 120, playhead, onPick,
       },
     };
     const made = new uPlot(options, [[], ...series.map(() => [])], ref.current ?? undefined);
-    made.over.onclick = () => made.cursor.idx != null && pick(made.cursor.idx);
+    let pressedAt = 0;
+    made.over.onpointerdown = ({ clientX }) => {
+      pressedAt = clientX;
+    };
+    made.over.onclick = ({ clientX }) => {
+      const index = made.posToIdx(clientX - made.over.getBoundingClientRect().left);
+      if (Math.abs(clientX - pressedAt) < DRAG_PX) pick(index);
+    };
     setPlot(made);
     return () => made.destroy();
   }, [looks, logY, ref]);

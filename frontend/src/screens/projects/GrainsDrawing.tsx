@@ -2,14 +2,14 @@ import { distinctColour } from "@/canvas/colours";
 import classes from "./Projects.module.css";
 
 const GOLDEN_ANGLE_DEG = 137.508;
-const CORNERS = 9;
+const CORNERS = 8;
 
 /** A pebble's outline, different for each `seed`. */
 function outline(seed: number): string {
   return Array.from({ length: CORNERS }, (_, corner) => {
     const angle = (2 * Math.PI * corner) / CORNERS;
-    const radius = 1 + 0.12 * Math.sin(seed * 7 + corner * corner);
-    return `${24 * radius * Math.cos(angle)},${17 * radius * Math.sin(angle)}`;
+    const radius = 1 + 0.16 * Math.sin(seed * 7 + corner * corner);
+    return `${22 * radius * Math.cos(angle)},${18.5 * radius * Math.sin(angle)}`;
   }).join(" ");
 }
 
@@ -32,7 +32,8 @@ export function GrainsDrawing() {
           opacity={0.85}
         >
           <polygon points={outline(seed)} fill={distinctColour(seed)} fillOpacity={0.08} strokeWidth={1.3} />
-          <path d="M-21 0h42" opacity={0.55} />
+          <path d="M0 0h13" opacity={0.7} />
+          <circle r={1.2} fill={distinctColour(seed)} />
         </g>
       ))}
     </svg>

@@ -41,6 +41,7 @@ export function Members() {
             size="xs"
             variant="subtle"
             color="gray"
+            aria-label={`Remove ${user.display_name}`}
             onClick={() => remove.mutate({ params: paramsOf(user.id) })}
           >
             Remove
