@@ -33,7 +33,9 @@ class PointsField(serializers.Field):
 
 class PixelsField(serializers.FloatField):
     def __init__(self, **options: Any) -> None:
-        super().__init__(**{"min_value": -MAX_COORDINATE_PX, "max_value": MAX_COORDINATE_PX} | options)
+        options.setdefault("min_value", -MAX_COORDINATE_PX)
+        options.setdefault("max_value", MAX_COORDINATE_PX)
+        super().__init__(**options)
 
     def to_internal_value(self, data: Any) -> float:
         value = super().to_internal_value(data)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from annotation.datasets.actions import labelled_frames
 from annotation.formats import IGNORE, REGION, LabelledImage, Shape
 from annotation.formats.geometry import cropped, has_area
+from annotation.formats.text import millions_of_points
 from annotation.labels import store
 from annotation.models import Dataset, DatasetFrame, LabelledFrame
 from annotation.videos.stills import still_rgb
@@ -55,6 +56,7 @@ def _image_of(version: FrameVersion) -> LabelledImage:
     return LabelledImage(name, version.rgb, version.shapes(ignore_proposals=True))
 
 
+@millions_of_points()
 def dataset_images(dataset: Dataset, split: str = DatasetFrame.Split.TRAIN) -> list[LabelledImage]:
     return [_image_of(version) for version in frozen_frames(dataset, split)]
 

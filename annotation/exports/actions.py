@@ -4,6 +4,7 @@ import shutil
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
@@ -12,6 +13,7 @@ from annotation.datasets.actions import SPLITS
 from annotation.datasets.training import FrameVersion, frozen_frames
 from annotation.formats.converting import WRITERS
 from annotation.formats.documents import Document, UniqueNames
+from annotation.formats.text import millions_of_points
 from annotation.media.archives import safe_name
 from annotation.media.previews import jpeg
 from annotation.models import Export, LabelledFrame, Video
@@ -49,12 +51,13 @@ def start_export(
     export = Export.objects.create(
         project=project, created_by=actor, file_name=f"{safe_name(subject)} {format}.zip"
     )
-    params = {"export": export.pk, "format": format, "video": video, "dataset": dataset}
+    params: dict[str, Any] = {"export": export.pk, "format": format, "video": video, "dataset": dataset}
     export.job = start_job("export", project, actor, title=f"Exporting the labels of {subject}", **params)
     export.save()
     return export
 
 
+@millions_of_points()
 def export_job(context: JobContext) -> None:
     params, out = context.params, context.scratch / "out"
     folders = _folders(context.job.project, params["video"], params["dataset"])

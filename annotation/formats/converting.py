@@ -12,6 +12,7 @@ from annotation.formats.documents import Document, Folder, UniqueNames, name_bef
 from annotation.formats.geometry import grains
 from annotation.formats.identities import IdentityCheck
 from annotation.formats.reading import Problem, read_documents
+from annotation.formats.text import millions_of_points
 from annotation.media.archives import extract_zip, safe_name
 from annotation.media.images import IMAGE_SUFFIXES, number_in
 from granreview.errors import InputError
@@ -24,6 +25,7 @@ WRITERS: dict[str, Callable[[Iterable[Document], Path], None]] = {
 }
 
 
+@millions_of_points()
 def convert(source: Path, to: str, out: Path, encoding: str | None = None) -> list[str]:
     """`source` is a label file, a folder or a zip. Writes all or nothing; returns notes for the user."""
     if not source.exists():

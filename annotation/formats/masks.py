@@ -21,7 +21,7 @@ def decode_base64(text: Any, where: str) -> bytes:
 def decode_mask(text: Any, where: str = "A shape") -> NDArray[np.bool_]:
     name = f"{where}'s mask"
     pixels = decode_image(decode_base64(text, name), name, upright=False)
-    return np.atleast_3d(pixels).any(axis=2)
+    return np.atleast_3d(pixels).max(axis=2) > 0
 
 
 def encode_mask(mask: NDArray[np.bool_]) -> str:

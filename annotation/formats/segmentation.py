@@ -1,5 +1,6 @@
 """COCO's polygons, run lengths and boxes, which YouTube-VIS uses too, to and from shapes."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -86,6 +87,20 @@ def describe(instance: Instance, size_px: tuple[int, int]) -> tuple[Any, list[fl
     rle = coco_mask.merge(parts)
     as_text = {"size": [height_px, width_px], "counts": rle["counts"].decode()}  # type: ignore[union-attr]
     return as_text, coco_mask.toBbox(rle).tolist(), float(coco_mask.area(rle))
+
+
+def overlaps(
+    found: Sequence[Instance], drawn: Sequence[Instance], size_px: tuple[int, int], *, of_found: bool = False
+) -> NDArray[np.float64]:
+    """(found, drawn) IoUs; with `of_found`, the share of the found instance that lies in the drawn one."""
+    if not found or not drawn:
+        return np.zeros((len(found), len(drawn)))
+
+    def encoded(instance: Instance) -> Any:
+        parts = [polygon.ravel().tolist() for polygon in instance.polygons]
+        return coco_mask.merge(coco_mask.frPyObjects(parts, size_px[1], size_px[0]))
+
+    return np.asarray(coco_mask.iou([*map(encoded, found)], [*map(encoded, drawn)], [of_found] * len(drawn)))
 
 
 def box_of(instance: Instance) -> list[float]:

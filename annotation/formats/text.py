@@ -1,12 +1,14 @@
 """Reading users' JSON and text within limits."""
 
-import json
+import gc
 import math
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from granreview.errors import InputError
 
@@ -31,14 +33,24 @@ def read_text(path: Path, name: str, encoding: str | None = None) -> str:
 
 
 def read_json(path: Path, name: str, encoding: str | None = None) -> Any:
+    text = read_text(path, name, encoding)
     try:
-        return json.loads(read_text(path, name, encoding))
-    except json.JSONDecodeError as error:
-        raise InputError(f"{name} is not valid JSON at line {error.lineno}, column {error.colno}.") from error
-    except RecursionError as error:
-        raise InputError(f"{name} is nested more than {MAX_NESTING} levels deep.") from error
+        return from_json(text)
     except ValueError as error:
-        raise InputError(f"{name} holds a number that is too long.") from error
+        if "recursion" in str(error):
+            raise InputError(f"{name} is nested more than {MAX_NESTING} levels deep.") from error
+        raise InputError(f"{name} is not valid JSON: {error}.") from error
+
+
+@contextmanager
+def millions_of_points() -> Iterator[None]:
+    """Each point is a list, and searching them for cycles as often as Python would doubles the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(500_000, *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def write_json(path: Path, content: Any) -> None:

@@ -7,10 +7,10 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from pydantic_core import from_json
 
-from annotation.formats import Shape
 from annotation.formats.documents import Folder
-from annotation.formats.geometry import grains
+from annotation.formats.text import millions_of_points
 from annotation.imports.staging import Entry, Staging, load_staged
 from annotation.labels import store
 from annotation.models import Import, Upload, Video
@@ -36,6 +36,7 @@ def start_import(upload: Upload, actor: User, video: int | None, **options: Any)
     return pending
 
 
+@millions_of_points()
 def preview_job(context: JobContext) -> None:
     params, project = context.params, context.job.project
     upload = Upload.objects.filter(pk=params["upload"]).first()
@@ -65,11 +66,8 @@ def start_applying(pending: Import, actor: User, *, existing: str, skip_problems
         raise Conflict("These files have not been read, so there is nothing to import.")
     entries = _chosen(pending.preview, existing, skip_problems)
     title = f"Importing {sum(entry.shapes for entry in entries):,} shapes"
-    params = {
-        "import_id": pending.pk,
-        "existing": existing,
-        "upload": pending.job and pending.job.params["upload"],
-    }
+    upload = pending.job.params["upload"] if pending.job else None
+    params: dict[str, Any] = {"import_id": pending.pk, "existing": existing, "upload": upload}
     pending.job = start_job("apply_import", pending.project, actor, title=title, **params)
     pending.save()
     return pending
@@ -89,6 +87,7 @@ def _chosen(preview: dict[str, Any], existing: str, skip_problems: bool) -> list
     return entries
 
 
+@millions_of_points()
 def apply_job(context: JobContext) -> None:
     pending, existing = Import.objects.get(pk=context.params["import_id"]), context.params["existing"]
     assert pending.preview is not None
@@ -163,24 +162,29 @@ def _write_frame(video: Video, actor: User | None, entry: Entry, stage: Path, ex
         )
     shapes, flags, extra = load_staged(stage, entry)
     old = store.records(labelled) if labelled.revision else {}
-    changes: dict[str, store.Record | None] = {}
+    changes: dict[str, store.Packed | None] = {}
     if existing == "add" and old:
-        _keep_groups_apart(video, shapes, {record["group_id"] for record in old.values()})
+        shapes = _with_groups_apart(video, shapes, {record["group_id"] for record in old.values()})
         labelled.flags, labelled.extra = labelled.flags | flags, labelled.extra | extra
         labelled.local_ids |= entry.local_ids
     else:
         changes = dict.fromkeys(old)
         labelled.flags, labelled.extra, labelled.local_ids = flags, extra, entry.local_ids
-    batch, file = store.new_id(), entry.file[-150:]
-    changes |= {f"{batch}-{at}": store.record_of(shape, "imported", file) for at, shape in enumerate(shapes)}
-    store.write(labelled, actor, changes, f"Imported {file}", batch, announce=False)
+    batch = store.new_id()
+    changes |= {f"{batch}-{at}": shape for at, shape in enumerate(shapes)}
+    store.write(labelled, actor, changes, f"Imported {entry.file[-150:]}", batch, announce=False)
 
 
-def _keep_groups_apart(video: Video, shapes: list[Shape], taken: set[int | None]) -> None:
+def _with_groups_apart(
+    video: Video, shapes: list[store.Packed], taken: set[int | None]
+) -> list[store.Packed]:
     """An outline that came with the group id of one already there would become a part of that grain."""
-    clashing = sorted({grain.group_id or 0 for grain in grains(shapes) if grain.group_id in taken - {None}})
+    clashing = ({shape.group_id for shape in shapes if shape.kind == store.Kind.OUTLINE} & taken) - {None}
     highest = max((shape.group_id or 0 for shape in shapes), default=0)
     fresh = dict(zip(clashing, store.take_group_ids(video, len(clashing), above=highest), strict=True))
-    for shape in shapes:
-        if shape.group_id is not None:
-            shape.group_id = fresh.get(shape.group_id, shape.group_id)
+    return [
+        store.pack(from_json(shape.json) | {"group_id": fresh[shape.group_id]})
+        if shape.group_id in fresh
+        else shape
+        for shape in shapes
+    ]

@@ -9,11 +9,11 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
-from annotation.formats import Shape
 from annotation.formats.documents import Document, Folder
 from annotation.formats.identities import IdentityCheck
 from annotation.formats.reading import Problem, read_documents
 from annotation.imports.matching import Matcher, Target, difference
+from annotation.labels import store
 from annotation.media.archives import safe_name
 from annotation.models import LabelledFrame, Video
 from annotation.videos.ingest import Report
@@ -39,10 +39,10 @@ class Entry:
     local_ids: bool = False
 
 
-def load_staged(stage: Path, entry: Entry) -> tuple[list[Shape], dict[str, bool], dict[str, Any]]:
+def load_staged(stage: Path, entry: Entry) -> tuple[list[store.Packed], dict[str, bool], dict[str, Any]]:
     """Shapes, the picture's flags, and its other keys."""
     shapes, flags, extra = from_json((stage / entry.folder / "labels.json").read_bytes())
-    return [Shape(**shape) for shape in shapes], flags, extra
+    return [store.Packed(*shape) for shape in shapes], flags, extra
 
 
 class Staging:
@@ -88,7 +88,8 @@ class Staging:
                 self._identities[video].add(target.frame, document.shapes)
             if target.by_number and document.image and len(self._samples[video]) < _IMAGES_COMPARED:
                 self._samples[video].append((replace(document, shapes=[]), target.frame))
-        content = [[vars(shape) for shape in document.shapes], document.flags, document.extra]
+        packed = [store.pack(store.record_of(shape, "imported", file[-150:])) for shape in document.shapes]
+        content = [packed, document.flags, document.extra]
         (folder / "labels.json").write_bytes(to_json(content))
         self._labels.update(shape.label for shape in document.shapes)
         entry = Entry(

@@ -2,8 +2,8 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Count, QuerySet
@@ -26,6 +26,20 @@ Kind = StoredShape.Kind
 ORIGINS = ("drawn", "imported", "click", "sam", "model", "carried", "guided")
 _SHAPES_IN_AN_EVENT = 20
 _IDS_IN_A_QUERY = 500
+
+
+class Packed(NamedTuple):
+    """A record ready to store. An import packs its shapes beforehand, to keep its transaction short."""
+
+    kind: str
+    label: str
+    group_id: int | None
+    json: str  # Without the keys that `write` stamps on it.
+
+
+def pack(record: Record) -> Packed:
+    body = {key: value for key, value in record.items() if key not in ("id", "version", "order", "author")}
+    return Packed(_kind_of(record), record["label"], record["group_id"], to_json(body).decode())
 
 
 def new_id() -> str:
@@ -81,7 +95,7 @@ def records(labelled: LabelledFrame, revision: int | None = None) -> dict[str, R
 def write(
     labelled: LabelledFrame,
     actor: User | None,
-    changes: dict[str, Record | None],
+    changes: Mapping[str, Record | Packed | None],
     summary: str,
     batch: str | None = None,
     *,
@@ -92,20 +106,27 @@ def write(
     batch = batch or new_id()
     before = texts(labelled, changes) if labelled.revision else {}
     labelled.revision += 1
-    saved: dict[str, Record] = {}
-    for at, (uid, record) in enumerate(changes.items()):
-        if record is not None:
-            order = from_json(before[uid])["order"] if uid in before else labelled.revision * MAX_SHAPES + at
-            made = {"order": order, "author": actor.pk if actor else None}
-            saved[uid] = made | record | {"id": uid, "version": batch}
-    for rows in _rows_among(labelled, list(before)):
-        rows.delete()
-    StoredShape.objects.bulk_create(
-        StoredShape(None, labelled.pk, uid, _kind_of(record), record["label"], to_json(record).decode())
-        for uid, record in saved.items()
-    )
+    saved: dict[str, Packed] = {}
+    rows = []
+    for at, (uid, shape) in enumerate(changes.items()):
+        if shape is None:
+            continue
+        order = from_json(before[uid])["order"] if uid in before else labelled.revision * MAX_SHAPES + at
+        stamp = {"id": uid, "version": batch, "order": order, "author": actor.pk if actor else None}
+        if isinstance(shape, dict):  # One that is restored or renamed keeps its place and its author.
+            stamp |= {key: shape[key] for key in ("order", "author") if key in shape}
+        saved[uid] = packed = pack(shape) if isinstance(shape, dict) else shape
+        text = f"{to_json(stamp).decode()[:-1]},{packed.json[1:]}"
+        rows.append(
+            StoredShape(
+                labelled_frame_id=labelled.pk, uid=uid, kind=packed.kind, label=packed.label, json=text
+            )
+        )
+    for replaced in _rows_among(labelled, list(before)):
+        replaced.delete()
+    StoredShape.objects.bulk_create(rows)
     _recount(labelled)
-    _note_names(labelled.video, actor, saved.values())
+    _note_names(labelled.video, actor, list(saved.values()))
     change = Change.objects.create(
         labelled_frame=labelled,
         revision=labelled.revision,
@@ -118,7 +139,7 @@ def write(
         clashes=clashes or [],
     )
     if announce:
-        _announce(change, list(saved.values()))
+        _announce(change, rows)
     return change
 
 
@@ -143,10 +164,9 @@ def _recount(labelled: LabelledFrame) -> None:
     labelled.save()
 
 
-def _note_names(video: Video, actor: User | None, saved: Iterable[Record]) -> None:
-    saved = list(saved)
-    ensure_classes(video.project_id, actor, [record["label"] for record in saved])
-    highest = max((record["group_id"] or 0 for record in saved), default=0)
+def _note_names(video: Video, actor: User | None, saved: list[Packed]) -> None:
+    ensure_classes(video.project_id, actor, [shape.label for shape in saved])
+    highest = max((shape.group_id or 0 for shape in saved), default=0)
     Video.with_binned.filter(pk=video.pk, last_group_id__lt=highest).update(last_group_id=highest)
 
 
@@ -159,7 +179,7 @@ def take_group_ids(video: Video, count: int, above: int = 0) -> range:
     return range(last + 1, last + count + 1)
 
 
-def _announce(change: Change, saved: list[Record]) -> None:
+def _announce(change: Change, rows: list[StoredShape]) -> None:
     labelled = change.labelled_frame
     record_event(
         "shapes.changed",
@@ -171,6 +191,6 @@ def _announce(change: Change, saved: list[Record]) -> None:
         batch=change.batch,
         author=change.author_id,
         status=labelled.status,
-        shapes=saved if len(saved) <= _SHAPES_IN_AN_EVENT else None,
+        shapes=[from_json(row.json) for row in rows] if len(rows) <= _SHAPES_IN_AN_EVENT else None,
         deleted=change.deleted,
     )

@@ -36,7 +36,7 @@ class PictureLayout:
 
     @classmethod
     def of(cls, frame: av.VideoFrame, pixel_aspect: Fraction | None) -> "PictureLayout":
-        aspect = pixel_aspect or Fraction(1)
+        aspect = float(pixel_aspect or 1)
         # Always stretch and never shrink, so that no detail is lost.
         square = round(frame.width * max(aspect, 1)), round(frame.height / min(aspect, 1))
         orientation = (False, False, False)
@@ -80,7 +80,7 @@ class PictureLayout:
             return self._upright(
                 _convert(frame, frame.format.name if frame.format.name[0] == "g" else "gray")
             )
-        rows = np.frombuffer(plane, np.uint16 if deep else np.uint8).reshape(frame.height, -1)
+        rows = np.frombuffer(memoryview(plane), np.uint16 if deep else np.uint8).reshape(frame.height, -1)
         # A copy, because the decoder predicts later frames from this memory.
         return self._upright(rows[:, : frame.width].copy())
 

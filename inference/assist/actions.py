@@ -16,7 +16,7 @@ def _latest_model_id(video: Video) -> int:
 
 
 def start_proposing(video: Video, frame: int, actor: User, *, source: str, **options: Any) -> Job:
-    params = {
+    params: dict[str, Any] = {
         "video": video.pk,
         "frame": frame,
         "model": _latest_model_id(video) if source == "model" else None,
@@ -29,14 +29,17 @@ def start_proposing(video: Video, frame: int, actor: User, *, source: str, **opt
 def start_carrying(video: Video, frame: int, actor: User, *, to_frame: int, shapes: list[str] | None) -> Job:
     if to_frame == frame or to_frame >= video.frame_count:
         raise InputError(f"Choose another frame, from 0 to {video.frame_count - 1}.")
-    params = {"video": video.pk, "frame": frame, "to_frame": to_frame}
+    params: dict[str, Any] = {"video": video.pk, "frame": frame, "to_frame": to_frame}
     title = f"Carrying labels from frame {frame} to {to_frame} of {video.name}"
     group_ids = give_identities(video, frame, actor, shapes)
     return start_job("carry", video.project, actor, title=title, group_ids=group_ids, **params)
 
 
 def start_suggesting(video: Video, actor: User, *, strategy: str, **options: Any) -> Job:
-    params = {"video": video.pk, "model": _latest_model_id(video) if strategy == "uncertain" else None}
+    params: dict[str, Any] = {
+        "video": video.pk,
+        "model": _latest_model_id(video) if strategy == "uncertain" else None,
+    }
     return start_job(
         "suggest", video.project, actor, title=f"Choosing frames of {video.name}", **params, **options
     )

@@ -1,14 +1,11 @@
 """Putting a machine's outlines on a frame, beside what people have drawn."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
-from pycocotools import mask as coco_mask
 
 from annotation.formats import IGNORE, Instance, Shape, instances
 from annotation.formats.geometry import Polygon, grains
+from annotation.formats.segmentation import overlaps
 from annotation.labels import store
 from annotation.models import Video
 from granreview.jobs import JobContext
@@ -24,20 +21,6 @@ def settled_shapes(video: Video, frame: int) -> list[Shape]:
     labelled = video.frames.filter(frame=frame).first()
     records = store.records(labelled).values() if labelled else []
     return [store.shape_of(record) for record in records if store.is_settled(record)]
-
-
-def overlaps(
-    found: Sequence[Instance], drawn: Sequence[Instance], size_px: tuple[int, int], *, of_found: bool = False
-) -> NDArray[np.float64]:
-    """(found, drawn) IoUs; with `of_found`, the share of the found instance that lies in the drawn one."""
-    if not found or not drawn:
-        return np.zeros((len(found), len(drawn)))
-
-    def encoded(instance: Instance) -> Any:
-        parts = [polygon.ravel().tolist() for polygon in instance.polygons]
-        return coco_mask.merge(coco_mask.frPyObjects(parts, size_px[1], size_px[0]))
-
-    return np.asarray(coco_mask.iou([*map(encoded, found)], [*map(encoded, drawn)], [of_found] * len(drawn)))
 
 
 def save_proposals(

@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 
 from annotation.formats import REGION, Instance, Shape, instances
 from annotation.formats.geometry import grains
+from annotation.formats.segmentation import overlaps
 from annotation.models import LabelPolicy
 from annotation.videos.stills import still_rgb
 from granreview.errors import InputError
 from granreview.jobs import JobContext
 from inference.assist.jobs import model_of, video_of
-from inference.assist.proposals import overlaps, polygon_shape, save_proposals, settled_shapes
+from inference.assist.proposals import polygon_shape, save_proposals, settled_shapes
 from inference.engine.segment import load_segmenter
 
 _MARGIN_PX = 64  # Round a region, so that a grain on its edge is seen whole.

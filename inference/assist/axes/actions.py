@@ -1,4 +1,5 @@
 import math
+from typing import Any
 
 import numpy as np
 from django.db import transaction
@@ -49,7 +50,7 @@ def start_session(
     session = AxisSession.objects.create(
         video=video, marker=actor, frame=frame, interval_frames=interval_frames
     )
-    params = {
+    params: dict[str, Any] = {
         "video": video.pk,
         "session": session.pk,
         "frame": frame,
@@ -65,7 +66,7 @@ def start_session(
 
 
 @transaction.atomic
-def mark(step: AxisStep, actor: User, points: Line | None) -> None:
+def mark(step: AxisStep, actor: User, points: list[list[float]] | None) -> None:
     """None skips the step. A first mark also becomes a line on its frame; a repeat stays in the session."""
     if points and math.dist(*points) < 1:
         raise InputError("An axis needs two different ends.")
@@ -74,7 +75,7 @@ def mark(step: AxisStep, actor: User, points: Line | None) -> None:
     step.save()
     if not step.repeat:
         labelled, uid = store.lock_frame(session.video, step.frame), f"axis-{session.pk}-{step.index}"
-        line = Shape(step.label, "line", step.points, step.grain)
+        line = Shape(step.label, "line", points or [], step.grain)
         record = store.record_of(line, "guided", f"Session {session.pk}") if points else None
         if record or store.texts(labelled, [uid]):
             store.write(labelled, actor, {uid: record}, f"Marked the long axis of grain {step.grain}")

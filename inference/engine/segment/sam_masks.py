@@ -66,7 +66,7 @@ class Candidate:
     @property
     def stability(self) -> float:
         """Near 1 where the edge is sharp: the mask hardly changes with the threshold."""
-        return np.count_nonzero(self.logits > 1) / max(1, np.count_nonzero(self.logits > -1))
+        return int(np.count_nonzero(self.logits > 1)) / max(1, int(np.count_nonzero(self.logits > -1)))
 
     @cached_property
     def outline_px(self) -> NDArray[np.float64]:

@@ -5,9 +5,9 @@ import pytest
 
 from annotation.formats import Shape
 from annotation.formats.geometry import grains
+from annotation.formats.segmentation import overlaps
 from granreview.errors import InputError
 from inference.assist.encoder import Encoder
-from inference.assist.proposals import overlaps
 from inference.assist.resident import Assistant
 from inference.engine.segment.sam_masks import click_tiles, nearest_tiles
 from inference.engine.segment.sam_model import WEIGHTS_VARIABLE, load_sam

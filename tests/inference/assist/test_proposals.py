@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from annotation.formats.geometry import grains
+from annotation.formats.segmentation import overlaps
 from annotation.labels.store import shape_of
 from annotation.models import LabelPolicy
-from inference.assist.proposals import overlaps
 from inference.assist.suggest import spread_out
 from tests.annotation.fixtures import edit, frame_url, shapes_on
 
