@@ -91,7 +91,7 @@ export function travel(editor: Editor, way: "undo" | "redo"): void {
   else editor.say(`${way === "undo" ? "Undid" : "Redid"}: ${step.summary}`);
 }
 
-const SURROUNDINGS = 2.5;
+const SURROUNDINGS = 1.1;
 
 export function zoomTo(editor: Editor, shapes: Shape[]): void {
   if (!shapes.length) return;

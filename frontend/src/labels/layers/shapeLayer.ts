@@ -37,6 +37,8 @@ export class ShapeLayer extends Observable implements Layer {
     const { visible } = view;
     const seen = this.shapes.filter((shape) => !isRegion(shape) && overlaps(figureOf(shape).box, visible));
     const crowded = seen.length > CROWD;
+    // From afar the tint shows what is done; close up it would hide the edge that is being judged.
+    const tint = view.fitted || view.scale < 2 ? 0.22 : 0.08;
     this.drawRegions(context, view);
     context.lineJoin = "bevel";
     let dashed: number[] | undefined;
@@ -53,8 +55,9 @@ export class ShapeLayer extends Observable implements Layer {
         if (picture) context.drawImage(picture, box.left, box.top);
         continue;
       }
-      if (kind === "area" && !crowded && !shape.proposal) wash(context, pathOf(shape), colour, 0.16);
-      if (kind === "line" && !crowded) trace(context, pathOf(shape), INK, 3 * pixel);
+      if (kind === "area" && !crowded && !shape.proposal) wash(context, pathOf(shape), colour, tint);
+      // Thin marks vanish on sand without a dark edge.
+      if ((kind === "line" || dash !== solid) && !crowded) trace(context, pathOf(shape), INK, 3.25 * pixel);
       const width = shape.rival_of ? 2.5 : crowded ? 0.99 / devicePixelRatio : 1.5;
       trace(context, pathOf(shape), colour, width * pixel);
       if (kind === "dots") for (const point of path) dot(context, point, 3.5, colour, pixel);

@@ -43,7 +43,7 @@ export function ImportPreview({
       )}
       {matched.length > 0 && (
         <Rows
-          title={`${count(matched.length, "frame")} matched, with the classes ${labels.join(", ") || "(none)"}`}
+          title={`${count(matched.length, "frame")} matched${labels.length ? ` · classes: ${labels.join(", ")}` : ""}`}
           head={["File", "Goes to", "Frame", "Shapes", "Shapes already there"]}
           rows={matched.map((match) => [
             match.file,

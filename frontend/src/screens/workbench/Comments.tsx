@@ -1,5 +1,5 @@
 import { Badge, Checkbox, Group, Paper, Stack, Text, Textarea, UnstyledButton } from "@mantine/core";
-import { useMemo } from "react";
+import { useEffect, useMemo, useRef } from "react";
 import { api, INLINE_ERROR, refresh, type Schemas } from "@/api/client";
 import { useProjectEvent } from "@/app/events";
 import type { Point } from "@/canvas/geometry";
@@ -103,6 +103,9 @@ export function Comments({ editor, comments }: { editor: Editor; comments: Comme
 
 function NewComment({ editor, at }: { editor: Editor; at: Point }) {
   const close = () => editor.set({ pinAt: null });
+  const box = useRef<HTMLTextAreaElement>(null);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: moving the pin takes the focus away each time.
+  useEffect(() => box.current?.focus(), [at]);
   const post = api.useMutation("post", COMMENTS, { ...INLINE_ERROR, onSuccess: close });
   return (
     <Form
@@ -119,7 +122,7 @@ function NewComment({ editor, at }: { editor: Editor; at: Point }) {
         placeholder="What should change here?"
         rows={3}
         maxLength={2000}
-        autoFocus
+        ref={box}
         required
         onKeyDown={(event) => {
           if (event.key === "Escape") close();

@@ -69,7 +69,7 @@ export function PhotoBar() {
   ]);
   if (at < 0 || photos.length < 2) return null;
   return (
-    <Group gap={6} h={38} justify="center">
+    <Group gap={2} flex="none" wrap="nowrap">
       <ToolButton
         label="Previous photograph"
         keys="a"

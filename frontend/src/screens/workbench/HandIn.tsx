@@ -50,7 +50,7 @@ export function HandIn({
     const proposals = sheet.shapes.filter(({ proposal }) => proposal).length;
     if (proposals)
       setAsking(
-        `It has ${count(proposals, "proposal")} that nobody has accepted. Training takes grains without an accepted outline for background.`,
+        `It has ${count(proposals, "proposal")} that nobody has accepted. Training and exports leave those out.`,
       );
     else if (!sheet.shapes.length) setAsking("It has no shapes, which says that there is no grain in it.");
     else if (main) step.mutate(main);

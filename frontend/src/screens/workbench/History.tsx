@@ -1,7 +1,7 @@
 import { Button, Stack, Text, UnstyledButton } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { Fragment, useState } from "react";
+import { useState } from "react";
 import { client, dataOf } from "@/api/client";
 import type { Editor } from "@/labels/editor";
 import type { Answer } from "@/labels/outbox";
@@ -69,39 +69,39 @@ export function History({ editor }: { editor: Editor }) {
   return (
     <Stack gap={1} p={6}>
       {steps?.slice(0, shown).map((step) => (
-        <Fragment key={step.revision}>
-          <UnstyledButton
-            className={classes.row}
-            aria-pressed={step.revision === (past?.revision ?? revision)}
-            onClick={() => look.mutate(step.revision)}
-          >
-            <Text size="xs" c="dimmed" miw={20} ta="right" flex="none">
-              {step.revision}
+        <UnstyledButton
+          key={step.revision}
+          className={classes.row}
+          aria-pressed={step.revision === (past?.revision ?? revision)}
+          onClick={() => look.mutate(step.revision)}
+        >
+          <Text size="xs" c="dimmed" miw={20} ta="right" flex="none">
+            {step.revision}
+          </Text>
+          <Stack gap={0} miw={0}>
+            <Text inherit truncate title={step.summary}>
+              {step.summary}
             </Text>
-            <Stack gap={0} miw={0}>
-              <Text inherit truncate title={step.summary}>
-                {step.summary}
-              </Text>
-              <Text size="xs" c="dimmed" truncate>
-                {[step.author_name, dateTime(step.created_at)].filter(Boolean).join(" · ")}
-              </Text>
-            </Stack>
-          </UnstyledButton>
-          {step.revision === past?.revision && (
-            <Button
-              size="xs"
-              my={4}
-              loading={restore.isPending}
-              onClick={() => restore.mutate(step.revision)}
-            >
-              Restore this, with {count(step.shape_count, "shape")}
-            </Button>
-          )}
-        </Fragment>
+            <Text size="xs" c="dimmed" truncate>
+              {[step.author_name, dateTime(step.created_at)].filter(Boolean).join(" · ")}
+            </Text>
+          </Stack>
+        </UnstyledButton>
       ))}
       {(steps?.[0]?.revision ?? 0) > shown && (
         <Button size="xs" variant="subtle" color="gray" onClick={() => setShown(3 * shown)}>
           Show older steps
+        </Button>
+      )}
+      {past && (
+        <Button
+          size="xs"
+          pos="sticky"
+          bottom={6}
+          loading={restore.isPending}
+          onClick={() => restore.mutate(past.revision)}
+        >
+          Restore revision {past.revision} ({count(past.shapes.length, "shape")})
         </Button>
       )}
     </Stack>

@@ -79,7 +79,7 @@ export function LevelsButton({ stage, player }: { stage: Stage; player: Player }
             label="Brightness and contrast"
             keys="b"
             icon={IconBrightnessUp}
-            side="right"
+            side="bottom-start"
             active={levels !== FULL_RANGE}
             onClick={toggle}
           />

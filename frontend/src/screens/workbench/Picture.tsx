@@ -1,4 +1,4 @@
-import { Button, Loader } from "@mantine/core";
+import { Button } from "@mantine/core";
 import { useEffect, useMemo, useState } from "react";
 import type { Player } from "@/canvas/player";
 import type { Stage } from "@/canvas/stage";
@@ -9,8 +9,6 @@ import { useClasses } from "@/screens/labels/Classes";
 import { StageView, useLayer } from "@/ui/StageView";
 import { useObserved } from "@/ui/useObserved";
 import { Hint } from "@/ui/Workspace";
-import { RESHAPING_HINT, TOOLS, WALKING_HINT } from "./tools";
-import { useSam } from "./useSam";
 import classes from "./Workbench.module.css";
 
 const NOTICE_MS = 2500;
@@ -36,7 +34,7 @@ export function Picture({ editor, stage, player }: { editor: Editor; stage: Stag
     <>
       <StageView stage={stage} player={player} tool={playing ? pausing : editor.driver} />
       <Banner editor={editor} />
-      <ToolHint editor={editor} />
+      <Notice editor={editor} />
     </>
   );
 }
@@ -60,15 +58,8 @@ function Banner({ editor }: { editor: Editor }) {
   return hidden && <Hint>Outlines are hidden; H shows them</Hint>;
 }
 
-function hintOf({ tool, selected, walking }: Editor): string {
-  if (walking && selected[0]?.proposal) return WALKING_HINT;
-  return tool === "select" && selected.length === 1 ? RESHAPING_HINT : TOOLS[tool].hint;
-}
-
-function ToolHint({ editor }: { editor: Editor }) {
-  const hint = useObserved(editor, hintOf);
+function Notice({ editor }: { editor: Editor }) {
   const notice = useObserved(editor, (each) => each.notice);
-  const sam = useSam(editor);
   useEffect(() => {
     if (!notice) return;
     const timer = setTimeout(
@@ -78,14 +69,8 @@ function ToolHint({ editor }: { editor: Editor }) {
     return () => clearTimeout(timer);
   }, [editor, notice]);
   return (
-    <div
-      className={classes.hint}
-      role="status"
-      aria-label="Hint"
-      data-notice={Boolean(notice ?? sam.problem)}
-    >
-      {sam.preparing && <Loader size={11} color="gray" aria-label="Preparing" />}
-      {notice?.text ?? sam.problem ?? hint}
+    <div role="status" aria-label="Notice">
+      {notice && <div className={classes.notice}>{notice.text}</div>}
     </div>
   );
 }

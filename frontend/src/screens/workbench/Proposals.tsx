@@ -39,6 +39,7 @@ export function Proposals({ editor }: { editor: Editor }) {
   );
   const start = useMutation({ mutationFn: () => propose(editor, outbox, options) });
   const working = start.isPending || isActive(job);
+  const judged = Boolean(job?.result?.proposed) && !proposals.length;
   const acceptAll = () => acceptShapes(editor, proposals);
   useShortcuts("Proposals", [
     { keys: ["Shift+s"], label: "Propose all", run: () => start.mutate(), disabled: working },
@@ -61,6 +62,7 @@ export function Proposals({ editor }: { editor: Editor }) {
         </KeyButton>
       )}
       {job &&
+        !judged &&
         (job.state === "done" ? (
           <Text size="xs" c="dimmed">
             {outcomeOf(job)}

@@ -1,5 +1,5 @@
 import { Badge, Group, Tabs, Text } from "@mantine/core";
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import type { Player } from "@/canvas/player";
 import type { Stage } from "@/canvas/stage";
 import type { Editor } from "@/labels/editor";
@@ -26,9 +26,12 @@ export function Side({ editor, stage, player }: { editor: Editor; stage: Stage; 
   const comments = usePinnedComments(editor, stage, tab === "comments" || Boolean(row?.open_comments));
   const open = comments.filter(({ resolved }) => !resolved).length;
   const nameOf = useNameOf();
-  useEffect(() => {
-    if (pinning) setTab("comments");
-  }, [pinning]);
+  // During the render, so that the comment's box is visible when it takes the focus.
+  if (pinning && tab !== "comments") setTab("comments");
+  const choose = (value: string | null) => {
+    editor.set({ pinAt: null, past: null });
+    setTab(value);
+  };
   const mayReturn = () => {
     if (open) return true;
     setTab("comments");
@@ -47,7 +50,7 @@ export function Side({ editor, stage, player }: { editor: Editor; stage: Stage; 
       className={classes.side}
       classNames={{ panel: classes.panel, tab: classes.tab }}
       value={tab}
-      onChange={setTab}
+      onChange={choose}
     >
       <Group px="sm" h={38} gap={6} wrap="nowrap" flex="none">
         <Badge color={STATUSES[status].colour} flex="none" data-testid="frame-status">

@@ -7,6 +7,7 @@ import { LevelsButton } from "./LevelsButton";
 import { Picture } from "./Picture";
 import { Side } from "./Side";
 import { Toolbar } from "./Toolbar";
+import { ToolHint } from "./ToolHint";
 import { useEditingKeys } from "./useEditingKeys";
 import { useEditor } from "./useEditor";
 
@@ -21,12 +22,18 @@ export default function Workbench() {
       <LevelsButton stage={stage} player={player} />
     </Toolbar>
   );
+  const below = (
+    <>
+      <ToolHint editor={editor}>{frame_count === 1 && <PhotoBar />}</ToolHint>
+      {frame_count > 1 && <FrameBar player={player} />}
+    </>
+  );
   return (
     <Workspace
       tools={tools}
       side={<Side editor={editor} stage={stage} player={player} />}
       sideWidth={290}
-      below={frame_count > 1 ? <FrameBar player={player} /> : <PhotoBar />}
+      below={below}
     >
       <Picture editor={editor} stage={stage} player={player} />
     </Workspace>

@@ -62,6 +62,3 @@ export const TOOLS: Record<ToolName, { label: string; keys: string; icon: Icon; 
     hint: "Click the place that the comment is about",
   },
 };
-
-export const RESHAPING_HINT = "Drag a vertex, an edge or the whole shape · Alt+click deletes a vertex";
-export const WALKING_HINT = "Enter accepts · Delete discards · ] and [ step on and back";
