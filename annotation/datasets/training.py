@@ -6,14 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from annotation.datasets.actions import labelled_frames
 from annotation.formats import IGNORE, REGION, LabelledImage, Shape
 from annotation.formats.geometry import cropped, has_area
 from annotation.formats.text import millions_of_points
 from annotation.labels import store
 from annotation.models import Dataset, DatasetFrame, LabelledFrame
 from annotation.videos.stills import still_rgb
-from granreview.models import Project
 
 
 @dataclass(frozen=True)
@@ -59,8 +57,3 @@ def _image_of(version: FrameVersion) -> LabelledImage:
 @millions_of_points()
 def dataset_images(dataset: Dataset, split: str = DatasetFrame.Split.TRAIN) -> list[LabelledImage]:
     return [_image_of(version) for version in frozen_frames(dataset, split)]
-
-
-def labelled_images(project: Project) -> list[LabelledImage]:
-    """Every labelled frame and photograph as it is now."""
-    return [_image_of(FrameVersion(labelled, labelled.revision)) for labelled in labelled_frames(project)]

@@ -20,7 +20,7 @@ from granreview.errors import InputError
 
 def _cells(line: str) -> list[str]:
     """Spreadsheets that separate with semicolons or tabs may write decimal commas."""
-    line = line.replace('"', "").strip(" \t,;")
+    line = line.replace('"', "").strip(" ").rstrip(" \t,;")
     if ";" in line or "\t" in line:
         return re.split(r"\s*[;\t]\s*", line.replace(",", "."))
     return re.split(r"\s*,\s*|\s+", line)
@@ -28,7 +28,7 @@ def _cells(line: str) -> list[str]:
 
 def is_mot(text: str) -> bool:
     return any(
-        len(cells := _cells(line)) >= 6 and re.fullmatch(r"[0-9][0-9.e+]*", cells[0])
+        len(cells := _cells(line)) >= 6 and re.fullmatch(r"[0-9][0-9.eE+]*", cells[0])
         for line in text[:4000].splitlines()
     )
 
@@ -54,7 +54,7 @@ def _boxes(text: str, file: str, *, ground_truth: bool) -> dict[int, list[Shape]
     seen = set()
     for number, line in enumerate(text.splitlines(), 1):
         cells, where = _cells(line), f"Line {number} of {file}"
-        if cells == [""] or cells[0].startswith("#") or (not frames and cells[0].lower().startswith("frame")):
+        if cells == [""] or (not frames and cells[0].lower().startswith("frame")):
             continue
         try:
             frame, track_id, left, top, width, height, *rest = values = [float(cell) for cell in cells]
@@ -62,7 +62,7 @@ def _boxes(text: str, file: str, *, ground_truth: bool) -> dict[int, list[Shape]
             raise InputError(f"{where} is not frame, id, left, top, width and height as numbers.") from error
         whole = all(map(math.isfinite, values)) and frame.is_integer() and track_id.is_integer()
         if not whole or not 1 <= frame < 2**31 or track_id > MAX_GROUP_ID:
-            raise InputError(f"{where} needs a whole frame number from 1 and a whole id.")
+            raise InputError(f"{where} needs finite numbers, a whole frame from 1 and a whole id.")
         if track_id >= 0 and (frame, track_id) in seen:
             raise InputError(f"{where} repeats id {track_id:.0f} in frame {frame:.0f}.")
         seen.add((frame, track_id))

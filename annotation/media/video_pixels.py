@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from annotation.media.frame import Pixels, turn_upright
+from annotation.media.frame import Pixels, to_gray, turn_upright
 
 _per_thread = threading.local()
 
@@ -73,13 +73,9 @@ class PictureLayout:
 
     def gray(self, frame: av.VideoFrame) -> Pixels:
         deep = self.white_level > 255
-        if not _has_luma_plane(frame.format):
-            return self._upright(_convert(frame, "gray16le" if deep else "gray"))
         plane = frame.planes[0]
-        if plane.line_size < 0:  # Stored bottom row first.
-            return self._upright(
-                _convert(frame, frame.format.name if frame.format.name[0] == "g" else "gray")
-            )
+        if not _has_luma_plane(frame.format) or plane.line_size < 0:  # The latter is stored bottom row first.
+            return self._upright(_convert(frame, "gray16le")) if deep else to_gray(self.rgb(frame))
         rows = np.frombuffer(memoryview(plane), np.uint16 if deep else np.uint8).reshape(frame.height, -1)
         # A copy, because the decoder predicts later frames from this memory.
         return self._upright(rows[:, : frame.width].copy())

@@ -1,6 +1,7 @@
 """The job that outlines every grain in a frame or a region, with SAM or the project's model."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import cv2
 import numpy as np
@@ -36,7 +37,7 @@ def propose(context: JobContext) -> None:
         segmentation = load_segmenter(model.path, params["grain_px"]).segment(rgb)
         outlines, labels, origin = segmentation.polygons(), segmentation.labels, ("model", model.name)
     else:
-        outlines = _with_sam(context, rgb, params["grain_px"] or _typical_px(grains(drawn)), smallest_px)
+        outlines = _with_sam(context, rgb, grains(drawn), smallest_px)
         labels, origin = [params["label"]] * len(outlines), ("sam", "SAM 2.1")
     shapes = [
         polygon_shape(label, outline + np.array([left, top]))
@@ -52,15 +53,17 @@ def propose(context: JobContext) -> None:
 
 
 def _with_sam(
-    context: JobContext, rgb: NDArray[np.uint8], grain_px: float | None, smallest_px: float
+    context: JobContext, rgb: NDArray[np.uint8], outlined: list[Instance], smallest_px: float
 ) -> list[NDArray[np.float64]]:
-    from inference.engine.segment.sam import propose_all
+    from inference.engine.segment.sam import estimate_grain_px, propose_all
 
+    grain_px = context.params["grain_px"]
+    if grain_px is None and len(outlined) >= 3:
+        # People outline the large grains first, so what they drew may only lower the estimate.
+        grain_px = float(np.median([grain.diameter_px for grain in outlined]))
+        with suppress(InputError):
+            grain_px = min(grain_px, estimate_grain_px(rgb))
     return propose_all(rgb, grain_px, lambda progress: context.progress(**vars(progress)), smallest_px)
-
-
-def _typical_px(outlined: list[Instance]) -> float | None:
-    return float(np.median([grain.diameter_px for grain in outlined])) if len(outlined) >= 3 else None
 
 
 def _inside(areas: list[Instance]) -> Callable[[Instance], bool]:

@@ -4,7 +4,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from annotation.datasets.training import labelled_images
+from annotation.datasets.actions import dataset_for_training
+from annotation.datasets.training import dataset_images
+from granreview.errors import InputError
 from granreview.models import Event
 from tests.annotation.fixtures import edit, frame_url, shapes_on, square
 
@@ -17,6 +19,10 @@ def ann(api, annotator):
 @pytest.fixture
 def rev(api, reviewer):
     return api(reviewer)
+
+
+def trained_on(video):
+    return dataset_images(dataset_for_training(video.project, None))[0].shapes
 
 
 def lefts(client, video, frame=0):
@@ -53,7 +59,7 @@ def test_a_clash_keeps_both_and_queued_edits_follow_the_rival(ann, rev, video, r
     assert (clash["id"], clash["author"]) == ("a", reviewer.pk)
     assert edit(ann, video, "b3", ("a", "b2", square(2)))["clashes"] == []
     assert lefts(ann, video) == [(2, "a"), (50, "")]
-    assert [shape.points[0][0] for shape in labelled_images(video.project)[0].shapes] == [50]
+    assert [shape.points[0][0] for shape in trained_on(video)] == [50]
     assert ann.post(f"{frame_url(video)}status/", {"action": "submit"}).status_code == 409
 
     edit(ann, video, "b4", ("a", "theirs", None), (clash["rival"], "b3", square(2)))
@@ -137,11 +143,12 @@ def test_history_says_who_did_what(ann, video):
 
 def test_proposals_enter_training_only_once_accepted(ann, video):
     edit(ann, video, "b1", ("p", None, square(0, origin="sam", proposal=True)))
-    assert labelled_images(video.project) == []
+    with pytest.raises(InputError, match="accept proposals"):
+        trained_on(video)
     edit(ann, video, "b2", ("a", None, square(20)))
-    assert [shape.label for shape in labelled_images(video.project)[0].shapes] == ["__ignore__", "grain"]
+    assert [shape.label for shape in trained_on(video)] == ["__ignore__", "grain"]
     edit(ann, video, "b3", ("p", "b1", square(0, origin="sam")))
-    assert [shape.label for shape in labelled_images(video.project)[0].shapes] == ["grain", "grain"]
+    assert [shape.label for shape in trained_on(video)] == ["grain", "grain"]
 
 
 def test_renaming_a_class_renames_its_shapes(api, ann, supervisor, video):

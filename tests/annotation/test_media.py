@@ -215,3 +215,29 @@ def test_sixteen_bit_pngs_keep_their_low_bits(tmp_path):
     for stored in (deep, deep[..., 1]):
         data = cv2.imencode(".png", stored[..., ::-1] if stored.ndim == 3 else stored)[1].tobytes()
         assert np.array_equal(decode_image(data, "deep.png"), stored)
+
+
+def test_a_clip_trimmed_between_keyframes_starts_at_its_first_shown_frame(tmp_path):
+    """Phones and editors trim without encoding again: the file keeps earlier frames, marked as hidden."""
+    whole = write_clip(tmp_path / "whole.mp4", options=B_FRAMES)
+    with av.open(whole) as original, av.open(tmp_path / "trimmed.mp4", "w") as trimmed:
+        stream = trimmed.add_stream_from_template(original.streams.video[0])
+        for packet in original.demux():
+            if packet.size:
+                hidden = int(5 / 30 / packet.time_base + 0.5)
+                packet.pts, packet.dts, packet.stream = packet.pts - hidden, packet.dts - hidden, stream
+                trimmed.mux(packet)
+    source = open_source(tmp_path / "trimmed.mp4")
+    assert [number_of(frame.gray()) for frame in source.frames()] == list(range(5, 40))
+    assert [number_of(next(source.frames(n)).gray()) for n in range(35)] == list(range(5, 40))
+
+
+@pytest.mark.parametrize("pix_fmt", ["gray", "bgr24", "gray16le"])
+def test_uncompressed_frames_of_odd_size_are_exact(tmp_path, pix_fmt):
+    codec, name = ("ffv1", "odd.mkv") if pix_fmt == "gray16le" else ("rawvideo", "odd.avi")
+    source = open_source(
+        write_clip(tmp_path / name, 4, codec, pix_fmt=pix_fmt, store=lambda rgb: rgb[:47, :127])
+    )
+    frame = next(source.frames(3))
+    assert frame.gray().shape == frame.rgb().shape[:2] == (47, 127)
+    assert np.abs(frame.gray()[:24] / source.white_level - picture(3)[:24, :127, 0] / 255).max() < 0.01
