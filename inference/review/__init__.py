@@ -1,0 +1,1 @@
+"""Reviewing runs: the queue of suspects, edits, approval and sign-off."""

@@ -29,7 +29,8 @@ def make_rows(project, owner, tmp_path):
     job = start_job("demo", project, owner, title="Any")
     export = annotation.Export.objects.create(job=job, file_name="labels.zip", **mine)
     model = TrainedModel.objects.create(name="Any", ready=True, **mine)
-    for path in (export.folder / "labels.zip", model.path):
+    report = project.reports.create(title="Any", formats=["pdf"], file_name="Any.pdf")
+    for path in (export.folder / "labels.zip", model.path, report.path):
         path.parent.mkdir(parents=True)
         path.touch()
     run = finished_run(video, created_by=owner)
@@ -48,6 +49,9 @@ def make_rows(project, owner, tmp_path):
         "export_id": export,
         "model_id": model,
         "run_id": run,
+        "report_id": report,
+        "simulation_id": run.simulations.create(name="dem.csv", columns=[], sample=[]),
+        "note_id": run.review_notes.create(author=owner, tracklet=1, frame=0, text="Any"),
     }
     values = {name: row.pk for name, row in rows.items()} | {"frame": 0, "index": 0, "track_id": 1}
     in_bin = {"project_id": binned_project.pk, "video_id": binned_video.pk}

@@ -381,6 +381,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/comparison/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_projects_project_id_comparison"];
+        put?: never;
+        post: operations["post_projects_project_id_comparison"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project_id}/datasets/": {
         parameters: {
             query?: never;
@@ -544,6 +560,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/progress/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_projects_project_id_progress"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects/{project_id}/queue/": {
         parameters: {
             query?: never;
@@ -554,6 +586,22 @@ export interface paths {
         get: operations["get_projects_project_id_queue"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/reports/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_projects_project_id_reports"];
+        put?: never;
+        post: operations["post_projects_project_id_reports"];
         delete?: never;
         options?: never;
         head?: never;
@@ -624,6 +672,38 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/reports/{report_id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete: operations["delete_reports_report_id"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/reports/{report_id}/file/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_reports_report_id_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/review-notes/{note_id}/": {
         parameters: {
             query?: never;
@@ -684,6 +764,22 @@ export interface paths {
         get: operations["get_runs_run_id_measurements_csv"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/results/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_runs_run_id_results"];
+        put?: never;
+        post: operations["post_runs_run_id_results"];
         delete?: never;
         options?: never;
         head?: never;
@@ -917,15 +1013,15 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/runs/{run_id}/review/tracks/{track_id}/spans/": {
+    "/api/runs/{run_id}/review/tracks/{track_id}/": {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        /** @description The stretches in which a track has rows, with where those came from. */
-        get: operations["get_runs_run_id_review_tracks_track_id_spans"];
+        /** @description The two curves that show a wrong link, and where the track's rows came from. */
+        get: operations["get_runs_run_id_review_tracks_track_id"];
         put?: never;
         post?: never;
         delete?: never;
@@ -982,6 +1078,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{run_id}/simulations/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_runs_run_id_simulations"];
+        put?: never;
+        post: operations["post_runs_run_id_simulations"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{run_id}/tracks/{track_id}/": {
         parameters: {
             query?: never;
@@ -992,6 +1104,22 @@ export interface paths {
         get: operations["get_runs_run_id_tracks_track_id"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{run_id}/validation/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_runs_run_id_validation"];
+        put?: never;
+        post: operations["post_runs_run_id_validation"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1044,6 +1172,38 @@ export interface paths {
         put?: never;
         /** @description Needs no sign-in. DRF checks CSRF only for those signed in, so this checks it for everyone. */
         post: operations["post_setup"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/simulations/{simulation_id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put: operations["put_simulations_simulation_id"];
+        post?: never;
+        delete: operations["delete_simulations_simulation_id"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/simulations/{simulation_id}/comparison/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_simulations_simulation_id_comparison"];
+        put?: never;
+        post: operations["post_simulations_simulation_id_comparison"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1237,6 +1397,74 @@ export interface paths {
         get: operations["get_videos_video_id_axis_sessions"];
         put?: never;
         post: operations["post_videos_video_id_axis_sessions"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/videos/{video_id}/calibration/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_videos_video_id_calibration"];
+        /** @description A change makes approvals stale, so it takes a reviewer. */
+        put: operations["put_videos_video_id_calibration"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/videos/{video_id}/calibration/file/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description For `granreview analyze --calibration`. */
+        get: operations["get_videos_video_id_calibration_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/videos/{video_id}/calibration/lens/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description The job's result holds the lens, each picture's residual and the share of the view covered. */
+        post: operations["post_videos_video_id_calibration_lens"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/videos/{video_id}/calibration/preview/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Checks a Calibration and says what it would mean. Saves nothing. */
+        post: operations["post_videos_video_id_calibration_preview"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1533,6 +1761,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/videos/{video_id}/turntable/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_videos_video_id_turntable"];
+        put: operations["put_videos_video_id_turntable"];
+        post?: never;
+        delete: operations["delete_videos_video_id_turntable"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1647,6 +1891,58 @@ export interface components {
             /** @description Two ends; null skips the step */
             points: number[][] | null;
         };
+        /** Bed */
+        Bed: {
+            /**
+             * Unit
+             * @enum {string}
+             */
+            unit: "mm" | "px";
+            /** Timed */
+            timed: boolean;
+            /** Chains */
+            chains: number;
+            /** Rows */
+            rows: number;
+            /** Suspect Rows */
+            suspect_rows: number;
+            /** First Frame */
+            first_frame: number;
+            /** Last Frame */
+            last_frame: number;
+            /** Frames Per Point */
+            frames_per_point: number;
+            /** Time */
+            time: (number | null)[];
+            means: components["schemas"]["Means"];
+            /** Curves */
+            curves: components["schemas"]["MeanCurve"][];
+            field: components["schemas"]["VelocityField"];
+            history: components["schemas"]["BedHistory"];
+            displacement: components["schemas"]["Displacement"];
+            spectrum: components["schemas"]["Spectrum"];
+            sizes: components["schemas"]["Sizes"];
+            /** Roses */
+            roses: components["schemas"]["Rose"][];
+        };
+        /** BedHistory */
+        BedHistory: {
+            /** Granular Temperature */
+            granular_temperature: (number | null)[];
+            /** Noise Temperature */
+            noise_temperature: number | null;
+            /** Area Fraction */
+            area_fraction: (number | null)[];
+            /**
+             * Area Fraction Of
+             * @enum {string}
+             */
+            area_fraction_of: "region" | "picture";
+            /** Surface Settlement */
+            surface_settlement: (number | null)[];
+            /** Centre Settlement */
+            centre_settlement: (number | null)[];
+        };
         BulkApprovalRequest: {
             /** @description The revision that the sender was looking at */
             revision: number;
@@ -1656,9 +1952,142 @@ export interface components {
             checked: number;
             wrong: number[];
         };
+        /** Calibration */
+        Calibration: {
+            /**
+             * Picture Px
+             * @default null
+             */
+            picture_px: [
+                number,
+                number
+            ] | null;
+            /**
+             * Capture Fps
+             * @default null
+             */
+            capture_fps: number | null;
+            /**
+             * Time Zero S
+             * @default 0
+             */
+            time_zero_s: number;
+            /**
+             * First Frame
+             * @default 0
+             */
+            first_frame: number;
+            /**
+             * Last Frame
+             * @default null
+             */
+            last_frame: number | null;
+            /**
+             * Region Px
+             * @default null
+             */
+            region_px: [
+                number,
+                number
+            ][] | null;
+            /**
+             * Mm Per Px
+             * @default null
+             */
+            mm_per_px: number | null;
+            /** @default null */
+            ruler: components["schemas"]["Ruler"] | null;
+            /** @default null */
+            plane: components["schemas"]["Plane"] | null;
+            /** @default null */
+            lens: components["schemas"]["Lens"] | null;
+            /**
+             * Origin Px
+             * @default null
+             */
+            origin_px: [
+                number,
+                number
+            ] | null;
+            /**
+             * X Axis Px
+             * @default null
+             */
+            x_axis_px: [
+                number,
+                number
+            ] | null;
+            /**
+             * Grain Height Mm
+             * @default 0
+             */
+            grain_height_mm: number;
+            /**
+             * Camera Distance Mm
+             * @default null
+             */
+            camera_distance_mm: number | null;
+            /** @default null */
+            reference: components["schemas"]["Reference"] | null;
+            /**
+             * Filter
+             * @default vibration
+             * @enum {string}
+             */
+            filter: "vibration" | "trend";
+            /**
+             * Window S
+             * @default null
+             */
+            window_s: number | null;
+            /**
+             * Drive Hz
+             * @default null
+             */
+            drive_hz: number | null;
+        };
+        CalibrationEditRequest: {
+            /** @description A Calibration */
+            calibration: {
+                [key: string]: unknown;
+            };
+            /** @description The revision that was edited */
+            revision: number;
+        };
+        /** CalibrationPreview */
+        CalibrationPreview: {
+            /** Facts */
+            facts: {
+                [key: string]: string;
+            };
+            /** Warnings */
+            warnings: string[];
+            /** Stored Fps */
+            stored_fps: number | null;
+            /** Filters */
+            filters: components["schemas"]["Filter"][];
+            /** Unit Per Px */
+            unit_per_px: number | null;
+            /** Grid Step */
+            grid_step: number;
+            /** Grid Px */
+            grid_px: number[][][];
+        };
         CarryRequest: {
             to_frame: number;
             shapes?: string[] | null;
+        };
+        ChainCurves: {
+            /**
+             * @description * `mm` - mm
+             *     * `px` - px
+             * @enum {string}
+             */
+            length_unit: "mm" | "px";
+            frames: number[];
+            translation: (number | null)[];
+            rotation_deg: (number | null)[];
+            spans: components["schemas"]["TrackSpan"][];
         };
         ChainSample: {
             /** @description The revision that the sender was looking at */
@@ -1668,6 +2097,101 @@ export interface components {
             sample: number[];
             /** @description If 0, 1, 2, ... of the sample are wrong */
             upper_error_rates: number[];
+        };
+        /** Chart */
+        Chart: {
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /** X Label */
+            x_label: string;
+            /** Lines */
+            lines: components["schemas"]["Line"][];
+            /**
+             * Note
+             * @default
+             */
+            note: string;
+            /**
+             * Log
+             * @default false
+             */
+            log: boolean;
+            /**
+             * Raw
+             * @default false
+             */
+            raw: boolean;
+            /**
+             * Grouping
+             * @default null
+             */
+            grouping: ("all" | "class" | "size" | "layer") | null;
+        };
+        /**
+         * Check
+         * @description Against one truth.
+         */
+        Check: {
+            /**
+             * Truth
+             * @enum {string}
+             */
+            truth: "Marked long axes" | "Turntable";
+            /** Unit */
+            unit: string;
+            /** Outcomes */
+            outcomes: {
+                [key: string]: components["schemas"]["Validation"];
+            };
+            table: components["schemas"]["TextTable"];
+            /** Notes */
+            notes: string[];
+            /** Charts */
+            charts: components["schemas"]["Chart"][];
+        };
+        /** Checks */
+        Checks: {
+            /** Checks */
+            checks: components["schemas"]["Check"][];
+        };
+        /** ChecksState */
+        ChecksState: {
+            data: components["schemas"]["Checks"] | null;
+            /** Job */
+            job: number | null;
+        };
+        ChessboardsRequest: {
+            upload: number;
+            /** @description Inner corners */
+            corners: number[];
+        };
+        /** ComparedRun */
+        ComparedRun: {
+            /** Run */
+            run: number;
+            /** Video */
+            video: number;
+            /** Name */
+            name: string;
+            /** Tags */
+            tags: string[];
+            /** Draft */
+            draft: boolean;
+            /** Unit */
+            unit: string;
+            /** Filter Caption */
+            filter_caption: string;
+            /** Chains */
+            chains: number;
+            /** D50 */
+            d50: number | null;
+            /** Peak Hz */
+            peak_hz: number | null;
+            means: components["schemas"]["Means"];
+            /** Charts */
+            charts: components["schemas"]["Chart"][];
         };
         Curves: {
             track_id: number;
@@ -1773,6 +2297,79 @@ export interface components {
             /** @description Before any crop */
             outlines: number;
         };
+        /** DemComparison */
+        DemComparison: {
+            /** Name */
+            name: string;
+            /** Draft */
+            draft: boolean;
+            /** Filter Caption */
+            filter_caption: string;
+            table: components["schemas"]["TextTable"];
+            /** Charts */
+            charts: components["schemas"]["Chart"][];
+            /** Warnings */
+            warnings: string[];
+        };
+        /**
+         * DemMapping
+         * @description Which of the file's columns hold what. y points up, and angles run from x toward y.
+         */
+        DemMappingRequest: {
+            /** Time */
+            time: string;
+            /** Particle */
+            particle: string;
+            /** X */
+            x: string;
+            /** Y */
+            y: string;
+            /**
+             * Angle
+             * @default null
+             */
+            angle: string | null;
+            /**
+             * Size
+             * @default null
+             */
+            size: string | null;
+            /**
+             * Size Is
+             * @default radius
+             * @enum {string}
+             */
+            size_is: "radius" | "diameter";
+            /**
+             * Length Unit
+             * @default m
+             * @enum {string}
+             */
+            length_unit: "m" | "cm" | "mm" | "um";
+            /**
+             * Time Unit
+             * @default s
+             * @enum {string}
+             */
+            time_unit: "s" | "ms" | "us";
+            /**
+             * Angle Unit
+             * @default rad
+             * @enum {string}
+             */
+            angle_unit: "rad" | "deg";
+            /**
+             * Start S
+             * @default null
+             */
+            start_s: number | null;
+        };
+        /** DemState */
+        DemState: {
+            data: components["schemas"]["DemComparison"] | null;
+            /** Job */
+            job: number | null;
+        };
         Demo: {
             project: components["schemas"]["Project"];
             job: components["schemas"]["Job"];
@@ -1798,6 +2395,13 @@ export interface components {
              */
             kind?: "swap" | "break" | "step" | "jump" | "duplicate" | "overlap" | "doubt" | "size" | "rotation" | "gap" | "start" | "end";
         };
+        /** Displacement */
+        Displacement: {
+            /** Lag S */
+            lag_s: (number | null)[];
+            /** Msd */
+            msd: (number | null)[];
+        };
         EditPreview: {
             /** @description The revision that the sender was looking at */
             revision: number;
@@ -1813,6 +2417,39 @@ export interface components {
             revision: number;
             edit: components["schemas"]["TrackEditRequest"];
         };
+        /** ErrorSums */
+        ErrorSums: {
+            /**
+             * Compared
+             * @default 0
+             */
+            compared: number;
+            /**
+             * Zero Truth
+             * @default 0
+             */
+            zero_truth: number;
+            /**
+             * Missing
+             * @default 0
+             */
+            missing: number;
+            /**
+             * Relative
+             * @default 0
+             */
+            relative: number;
+            /**
+             * Absolute
+             * @default 0
+             */
+            absolute: number;
+            /**
+             * Absolute Squared
+             * @default 0
+             */
+            absolute_squared: number;
+        };
         Event: {
             readonly number: number;
             readonly kind: string;
@@ -1827,6 +2464,45 @@ export interface components {
             readonly id: number;
             readonly job: number | null;
             readonly file_name: string;
+        };
+        /** FieldCell */
+        FieldCell: {
+            /** X */
+            x: number | null;
+            /** Y */
+            y: number | null;
+            /** Vx */
+            vx: number | null;
+            /** Vy */
+            vy: number | null;
+            /** Omega Deg S */
+            omega_deg_s: number | null;
+            /** Rows */
+            rows: number;
+        };
+        /** Filter */
+        Filter: {
+            /**
+             * Name
+             * @enum {string}
+             */
+            name: "vibration" | "trend";
+            /** Order */
+            order: number;
+            /** Window Frames */
+            window_frames: number;
+            /** Window S */
+            window_s: number;
+            /** Faithful Hz */
+            faithful_hz: number;
+            /** Cutoff Hz */
+            cutoff_hz: number;
+            /** Velocity Gain Per S */
+            velocity_gain_per_s: number;
+            /** Acceleration Gain Per S2 */
+            acceleration_gain_per_s2: number;
+            /** Caption */
+            caption: string;
         };
         FollowingRequest: {
             /** @description The revision that the sender was looking at */
@@ -1898,6 +2574,26 @@ export interface components {
         FrameTimes: {
             /** @description The file's clock */
             times_s: number[] | null;
+        };
+        /**
+         * GrainComparison
+         * @description One grain's raw curves and the true points on them, both zero at the first true point.
+         */
+        GrainComparison: {
+            /** Name */
+            name: string;
+            /** Time */
+            time: (number | null)[];
+            /** Translation */
+            translation: (number | null)[];
+            /** Rotation Deg */
+            rotation_deg: (number | null)[];
+            /** True Time */
+            true_time: (number | null)[];
+            /** True Translation */
+            true_translation: (number | null)[];
+            /** True Rotation Deg */
+            true_rotation_deg: (number | null)[];
         };
         GroupIds: {
             count: number;
@@ -2078,6 +2774,65 @@ export interface components {
             readonly rival_count: number;
             readonly open_comments: number;
         };
+        /**
+         * Lens
+         * @description OpenCV's model, with the origin at the picture's top-left corner.
+         */
+        Lens: {
+            /** Picture Px */
+            picture_px: [
+                number,
+                number
+            ];
+            /** Focal Px */
+            focal_px: [
+                number,
+                number
+            ];
+            /** Centre Px */
+            centre_px: [
+                number,
+                number
+            ];
+            /** Distortion */
+            distortion: [
+                number,
+                number,
+                number,
+                number,
+                number
+            ];
+            /**
+             * Rms Px
+             * @default null
+             */
+            rms_px: number | null;
+        };
+        /** Line */
+        Line: {
+            /** Label */
+            label: string;
+            /** X */
+            x: (number | null)[];
+            /** Y */
+            y: (number | null)[];
+            /**
+             * Spread
+             * @default null
+             */
+            spread: (number | null)[] | null;
+            /**
+             * Look
+             * @default line
+             * @enum {string}
+             */
+            look: "line" | "dashed" | "points";
+            /**
+             * Colour
+             * @default 0
+             */
+            colour: number;
+        };
         LogEntry: {
             revision: number;
             actor: string;
@@ -2124,6 +2879,46 @@ export interface components {
             error_deg: number | null;
             /** @description On another track than the grain's first axis */
             switched: boolean;
+        };
+        /** MeanCurve */
+        MeanCurve: {
+            /**
+             * Grouping
+             * @enum {string}
+             */
+            grouping: "all" | "class" | "size" | "layer";
+            /** Group */
+            group: string;
+            /** Grains */
+            grains: number;
+            /**
+             * Quantity
+             * @enum {string}
+             */
+            quantity: "translation" | "rotation" | "speed" | "angular_speed" | "rise";
+            /** Mean */
+            mean: (number | null)[];
+            /** Sd */
+            sd: (number | null)[];
+        };
+        /** Means */
+        Means: {
+            /** Speed */
+            speed: number | null;
+            /** Omega Deg S */
+            omega_deg_s: number | null;
+            /** Ax */
+            ax: number | null;
+            /** Ay */
+            ay: number | null;
+            /** Velocity Sd */
+            velocity_sd: number | null;
+            /** Acceleration Sd */
+            acceleration_sd: number | null;
+            /** Omega Sd Deg S */
+            omega_sd_deg_s: number | null;
+            /** Granular Temperature */
+            granular_temperature: number | null;
         };
         Member: {
             readonly user: components["schemas"]["User"];
@@ -2204,6 +2999,20 @@ export interface components {
             frame: number;
             text: string;
         };
+        NewReportRequest: {
+            /**
+             * @description * `approved` - approved
+             *     * `all` - all
+             * @default approved
+             * @enum {string}
+             */
+            chains: "approved" | "all";
+            runs: number[];
+            formats: ("pdf" | "xlsx" | "csv" | "parquet" | "figures" | "overlay" | "montage" | "dem")[];
+        };
+        NewSimulationRequest: {
+            upload: number;
+        };
         NewUserRequest: {
             username: string;
             name?: string;
@@ -2254,6 +3063,55 @@ export interface components {
             name?: string;
             tags?: string[];
         };
+        /** PersonProgress */
+        PersonProgress: {
+            /** Name */
+            name: string;
+            /**
+             * Frames Edited
+             * @default 0
+             */
+            frames_edited: number;
+            /**
+             * Frames Assigned
+             * @default 0
+             */
+            frames_assigned: number;
+            /**
+             * Frames Waiting
+             * @default 0
+             */
+            frames_waiting: number;
+            /**
+             * Chains Approved
+             * @default 0
+             */
+            chains_approved: number;
+        };
+        /**
+         * Plane
+         * @description Four points in the picture, and where they are on the plane with y up.
+         */
+        Plane: {
+            /** Points Px */
+            points_px: [
+                number,
+                number
+            ][];
+            /** Points Mm */
+            points_mm: [
+                number,
+                number
+            ][];
+        };
+        /** PooledErrors */
+        PooledErrors: {
+            /** Tag */
+            tag: string | null;
+            /** Truth */
+            truth: string;
+            table: components["schemas"]["TextTable"];
+        };
         /** @description Needs the asking `user` in its context. */
         Project: {
             readonly id: number;
@@ -2274,6 +3132,13 @@ export interface components {
             name: string;
             description?: string;
         };
+        /** ProjectProgress */
+        ProjectProgress: {
+            /** Videos */
+            videos: components["schemas"]["VideoProgress"][];
+            /** People */
+            people: components["schemas"]["PersonProgress"][];
+        };
         ProposeRequest: {
             /**
              * @description * `sam` - sam
@@ -2288,10 +3153,94 @@ export interface components {
             /** @default grain */
             label: string;
         };
+        /** Provenance */
+        Provenance: {
+            /** Run */
+            run: number;
+            /** Video */
+            video: number;
+            /** Video Name */
+            video_name: string;
+            /** Tags */
+            tags: string[];
+            /** Draft */
+            draft: boolean;
+            /** Review Revision */
+            review_revision: string;
+            /** Calibration Revision */
+            calibration_revision: number;
+            /** Calibration */
+            calibration: {
+                [key: string]: unknown;
+            };
+            filter: components["schemas"]["Filter"] | null;
+            /** Filter Caption */
+            filter_caption: string;
+            /**
+             * Length Unit
+             * @enum {string}
+             */
+            length_unit: "mm" | "px";
+            /** Chains */
+            chains: number;
+            /** Left Out */
+            left_out: {
+                [key: string]: number;
+            };
+            /** Warnings */
+            warnings: string[];
+            /** Setup */
+            setup: {
+                [key: string]: string;
+            };
+            /** Origin */
+            origin: {
+                [key: string]: string;
+            };
+        };
         QueueLoad: {
             name: string;
             queued: number;
             running: number;
+        };
+        /**
+         * Reference
+         * @description Parts of the rig, outlined on one frame. Motion is given relative to them.
+         */
+        Reference: {
+            /**
+             * Frame
+             * @default 0
+             */
+            frame: number;
+            /** Outlines Px */
+            outlines_px: [
+                number,
+                number
+            ][][];
+        };
+        Report: {
+            readonly id: number;
+            readonly title: string;
+            formats: ("pdf" | "xlsx" | "csv" | "parquet" | "figures" | "overlay" | "montage" | "dem")[];
+            job: components["schemas"]["Job"] | null;
+            /** @default  */
+            readonly author: string;
+            /** Format: date-time */
+            readonly created_at: string;
+            readonly file_name: string;
+            readonly size_bytes: number;
+            readonly sha256: string;
+            readonly issued: boolean;
+            sources: components["schemas"]["Provenance"][];
+            /** @description A review or calibration has changed since */
+            readonly outdated: boolean;
+        };
+        /** ResultsState */
+        ResultsState: {
+            data: components["schemas"]["RunResults"] | null;
+            /** Job */
+            job: number | null;
         };
         RevertingRequest: {
             /** @description The revision that the sender was looking at */
@@ -2340,6 +3289,29 @@ export interface components {
             stale: number;
             signed_off: boolean;
         };
+        /** Rose */
+        Rose: {
+            /** Frame */
+            frame: number;
+            /** Counts */
+            counts: number[];
+        };
+        /** Ruler */
+        Ruler: {
+            /** Points Px */
+            points_px: [
+                [
+                    number,
+                    number
+                ],
+                [
+                    number,
+                    number
+                ]
+            ];
+            /** Length Mm */
+            length_mm: number;
+        };
         Run: {
             readonly id: number;
             readonly project: number;
@@ -2357,6 +3329,30 @@ export interface components {
             /** Format: date-time */
             readonly created_at: string;
         };
+        /** RunComparison */
+        RunComparison: {
+            /** Runs */
+            runs: components["schemas"]["ComparedRun"][];
+            /** Errors */
+            errors: components["schemas"]["PooledErrors"][];
+            /** Waiting */
+            waiting: number;
+            /** Jobs */
+            jobs: number[];
+            /** Left Out */
+            left_out: string[];
+        };
+        /** RunResults */
+        RunResults: {
+            provenance: components["schemas"]["Provenance"];
+            /** Headline */
+            headline: {
+                [key: string]: string;
+            };
+            bed: components["schemas"]["Bed"];
+            /** Charts */
+            charts: components["schemas"]["Chart"][];
+        };
         SampleCheck: {
             population: number;
             checked: number;
@@ -2370,6 +3366,14 @@ export interface components {
             shapes: components["schemas"]["Shape"][];
             deleted: string[];
             clashes: components["schemas"]["ShapeClash"][];
+        };
+        /** SavedCalibration */
+        SavedCalibration: {
+            calibration: components["schemas"]["Calibration"];
+            /** Revision */
+            revision: number;
+            /** Rig Job */
+            rig_job: number | null;
         };
         SeenCalibrationRequest: {
             /** @description The revision that the sender was looking at */
@@ -2498,6 +3502,42 @@ export interface components {
             revision: number;
             stale: boolean;
         };
+        Simulation: {
+            readonly id: number;
+            name: string;
+            columns: string[];
+            sample: string[][];
+            /** @description A DemMapping */
+            mapping: {
+                [key: string]: unknown;
+            } | null;
+        };
+        /** Sizes */
+        Sizes: {
+            /** Diameter */
+            diameter: (number | null)[];
+            /** Finer By Number Pct */
+            finer_by_number_pct: (number | null)[];
+            /** Finer By Volume Pct */
+            finer_by_volume_pct: (number | null)[];
+            /** By Number */
+            by_number: (number | null)[];
+            /** By Volume */
+            by_volume: (number | null)[];
+        };
+        /** Spectrum */
+        Spectrum: {
+            /** Hz */
+            hz: (number | null)[];
+            /** Amplitude X */
+            amplitude_x: (number | null)[];
+            /** Amplitude Y */
+            amplitude_y: (number | null)[];
+            /** Peak Hz */
+            peak_hz: number | null;
+            /** Peak Amplitude */
+            peak_amplitude: number | null;
+        };
         SuggestRequest: {
             /**
              * @description * `every` - every
@@ -2559,6 +3599,13 @@ export interface components {
             };
             /** @description Where there is any */
             frames: number[];
+        };
+        /** TextTable */
+        TextTable: {
+            /** Headings */
+            headings: string[];
+            /** Rows */
+            rows: string[][];
         };
         TrackEdit: {
             /**
@@ -2630,6 +3677,8 @@ export interface components {
         };
         TrackRow: {
             id: number;
+            /** @description The revision that gave it its rows; 0 if the tracker did */
+            version: number;
             label: string;
             first: number;
             last: number;
@@ -2645,7 +3694,7 @@ export interface components {
             deleted: boolean;
             verdict: components["schemas"]["Verdict"] | null;
         };
-        TrackSpans: {
+        TrackSpan: {
             /**
              * @description * `tracked` - tracked
              *     * `joined` - joined
@@ -2701,6 +3750,42 @@ export interface components {
             /** @description Default: all labels now */
             dataset?: number | null;
         };
+        /** Turntable */
+        Turntable: {
+            /** Speed */
+            speed: number;
+            /**
+             * Unit
+             * @default deg/s
+             * @enum {string}
+             */
+            unit: "deg/s" | "rpm" | "rad/min";
+            /** Centre Px */
+            centre_px: [
+                number,
+                number
+            ];
+        };
+        /** Turntable */
+        TurntableRequest: {
+            /** Speed */
+            speed: number;
+            /**
+             * Unit
+             * @default deg/s
+             * @enum {string}
+             */
+            unit: "deg/s" | "rpm" | "rad/min";
+            /** Centre Px */
+            centre_px: [
+                number,
+                number
+            ];
+        };
+        /** TurntableState */
+        TurntableState: {
+            turntable: components["schemas"]["Turntable"] | null;
+        };
         Upload: {
             readonly id: number;
             files: components["schemas"]["UploadedFile"][];
@@ -2728,6 +3813,37 @@ export interface components {
             readonly display_name: string;
             readonly is_administrator: boolean;
             readonly is_active: boolean;
+        };
+        /** Validation */
+        Validation: {
+            /** Grains */
+            grains: number;
+            /**
+             * Unmatched Grains
+             * @default 0
+             */
+            unmatched_grains: number;
+            translation: components["schemas"]["ErrorSums"];
+            rotation: components["schemas"]["ErrorSums"];
+            /** Curves */
+            curves: components["schemas"]["GrainComparison"][];
+            /**
+             * Spin Deg S
+             * @default null
+             */
+            spin_deg_s: number | null;
+            /**
+             * Orbit Deg S
+             * @default null
+             */
+            orbit_deg_s: number | null;
+        };
+        /** VelocityField */
+        VelocityField: {
+            /** Cell */
+            cell: number | null;
+            /** Cells */
+            cells: components["schemas"]["FieldCell"][];
         };
         Verdict: {
             by: string;
@@ -2779,6 +3895,27 @@ export interface components {
             readonly calibration_revision: number;
             /** Format: date-time */
             readonly created_at: string;
+        };
+        /** VideoProgress */
+        VideoProgress: {
+            /** Video */
+            video: number;
+            /** Name */
+            name: string;
+            /** Labelled Frames */
+            labelled_frames: number;
+            /** Accepted Frames */
+            accepted_frames: number;
+            /** Run */
+            run: number | null;
+            /** Chains */
+            chains: number;
+            /** Approved */
+            approved: number;
+            /** Rejected */
+            rejected: number;
+            /** Signed Off By */
+            signed_off_by: string | null;
         };
         Worker: {
             name: string;
@@ -3529,6 +4666,60 @@ export interface operations {
             };
         };
     };
+    get_projects_project_id_comparison: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `approved` - approved
+                 *     * `all` - all
+                 */
+                chains?: "approved" | "all";
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunComparison"];
+                };
+            };
+        };
+    };
+    post_projects_project_id_comparison: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `approved` - approved
+                 *     * `all` - all
+                 */
+                chains?: "approved" | "all";
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunComparison"];
+                };
+            };
+        };
+    };
     get_projects_project_id_datasets: {
         parameters: {
             query?: never;
@@ -3855,6 +5046,27 @@ export interface operations {
             };
         };
     };
+    get_projects_project_id_progress: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectProgress"];
+                };
+            };
+        };
+    };
     get_projects_project_id_queue: {
         parameters: {
             query?: {
@@ -3881,6 +5093,52 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["LabelledFrame"][];
+                };
+            };
+        };
+    };
+    get_projects_project_id_reports: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Report"][];
+                };
+            };
+        };
+    };
+    post_projects_project_id_reports: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewReportRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Report"];
                 };
             };
         };
@@ -4000,6 +5258,47 @@ export interface operations {
             };
         };
     };
+    delete_reports_report_id: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                report_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    get_reports_report_id_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                report_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+        };
+    };
     put_review_notes_note_id: {
         parameters: {
             query?: never;
@@ -4103,6 +5402,60 @@ export interface operations {
                 };
                 content: {
                     "text/csv": string;
+                };
+            };
+        };
+    };
+    get_runs_run_id_results: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `approved` - approved
+                 *     * `all` - all
+                 */
+                chains?: "approved" | "all";
+            };
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ResultsState"];
+                };
+            };
+        };
+    };
+    post_runs_run_id_results: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `approved` - approved
+                 *     * `all` - all
+                 */
+                chains?: "approved" | "all";
+            };
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ResultsState"];
                 };
             };
         };
@@ -4442,10 +5795,10 @@ export interface operations {
                 /** @description Left out: its whole life */
                 after?: number;
                 before?: number;
-                /** @description Lets the browser keep the picture */
-                revision?: number;
                 /** @description Up to four ids, with commas */
                 tracks: string;
+                /** @description The tracks' own, which lets a browser keep the picture */
+                versions?: string;
             };
             header?: never;
             path: {
@@ -4503,7 +5856,7 @@ export interface operations {
             };
         };
     };
-    get_runs_run_id_review_tracks_track_id_spans: {
+    get_runs_run_id_review_tracks_track_id: {
         parameters: {
             query?: never;
             header?: never;
@@ -4520,7 +5873,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["TrackSpans"][];
+                    "application/json": components["schemas"]["ChainCurves"];
                 };
             };
         };
@@ -4600,6 +5953,52 @@ export interface operations {
             };
         };
     };
+    get_runs_run_id_simulations: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Simulation"][];
+                };
+            };
+        };
+    };
+    post_runs_run_id_simulations: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSimulationRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Simulation"];
+                };
+            };
+        };
+    };
     get_runs_run_id_tracks_track_id: {
         parameters: {
             query?: never;
@@ -4618,6 +6017,62 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Curves"];
+                };
+            };
+        };
+    };
+    get_runs_run_id_validation: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `registration` - registration
+                 *     * `ellipse` - ellipse
+                 *     * `bisecting` - bisecting
+                 */
+                estimator?: "registration" | "ellipse" | "bisecting";
+            };
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChecksState"];
+                };
+            };
+        };
+    };
+    post_runs_run_id_validation: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `registration` - registration
+                 *     * `ellipse` - ellipse
+                 *     * `bisecting` - bisecting
+                 */
+                estimator?: "registration" | "ellipse" | "bisecting";
+            };
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChecksState"];
                 };
             };
         };
@@ -4726,6 +6181,104 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+        };
+    };
+    put_simulations_simulation_id: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                simulation_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DemMappingRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    delete_simulations_simulation_id: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                simulation_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    get_simulations_simulation_id_comparison: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `approved` - approved
+                 *     * `all` - all
+                 */
+                chains?: "approved" | "all";
+            };
+            header?: never;
+            path: {
+                simulation_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DemState"];
+                };
+            };
+        };
+    };
+    post_simulations_simulation_id_comparison: {
+        parameters: {
+            query?: {
+                /**
+                 * @description * `approved` - approved
+                 *     * `all` - all
+                 */
+                chains?: "approved" | "all";
+            };
+            header?: never;
+            path: {
+                simulation_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DemState"];
                 };
             };
         };
@@ -5105,6 +6658,125 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AxisSession"];
+                };
+            };
+        };
+    };
+    get_videos_video_id_calibration: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                video_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedCalibration"];
+                };
+            };
+        };
+    };
+    put_videos_video_id_calibration: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                video_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CalibrationEditRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedCalibration"];
+                };
+            };
+        };
+    };
+    get_videos_video_id_calibration_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                video_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Calibration"];
+                };
+            };
+        };
+    };
+    post_videos_video_id_calibration_lens: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                video_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChessboardsRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
+    post_videos_video_id_calibration_preview: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                video_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    [key: string]: unknown;
+                };
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CalibrationPreview"];
                 };
             };
         };
@@ -5566,6 +7238,71 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["FrameTimes"];
                 };
+            };
+        };
+    };
+    get_videos_video_id_turntable: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                video_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TurntableState"];
+                };
+            };
+        };
+    };
+    put_videos_video_id_turntable: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                video_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TurntableRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    delete_videos_video_id_turntable: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                video_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };
