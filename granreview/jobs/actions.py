@@ -122,7 +122,7 @@ def _end(row: QuerySet[Job], state: State, actor: User | None = None, **outcome:
     return job
 
 
-def _change(row: QuerySet[Job], actor: User | None = None, **values: Any) -> Job | None:
+def _change(row: QuerySet[Job], actor: User | None = None, /, **values: Any) -> Job | None:
     job_id = row.values_list("pk", flat=True).first()
     if job_id is None or not row.update(**values):
         return None

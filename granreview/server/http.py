@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.core.handlers.asgi import ASGIHandler
+from django.db import close_old_connections
 from django.http import HttpResponseBase, StreamingHttpResponse
 from starlette.concurrency import iterate_in_threadpool
 from starlette.datastructures import Headers
@@ -29,6 +31,8 @@ class HttpHandler(ASGIHandler):
 
     async def run_get_response(self, request: Any) -> HttpResponseBase:
         response = await super().run_get_response(request)  # type: ignore[misc]
+        if response.streaming:  # A paused video keeps its request open, and must not hold a connection.
+            await sync_to_async(close_old_connections)()
         if isinstance(response, StoredFile):
             response.scope = request.scope
         elif isinstance(response, StreamingHttpResponse) and not response.is_async:

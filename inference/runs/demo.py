@@ -20,7 +20,6 @@ def start_demo(actor: User) -> Job:
 
 def fill_demo_project(context: JobContext) -> None:
     from annotation.imports.actions import import_folder_now
-
     from annotation.videos.actions import set_calibration
     from annotation.videos.ingest import Footage, prepare, save
     from inference.engine.simulate import DEMO, simulate

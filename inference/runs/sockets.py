@@ -12,10 +12,10 @@ FRAMES_AT_ONCE = 60
 
 
 class TrackSocket(ProjectFollower):
-    """Consecutive windows from the frame given as `start`, then `{"finished": true}`."""
+    """Consecutive windows from the frame given as `start`, then `{"finished": true or false}`."""
 
     cursor_name = "start"
-    _said_finished = False
+    _said_last_word = False
 
     def project(self) -> Project | None:
         run = self._run()
@@ -23,11 +23,11 @@ class TrackSocket(ProjectFollower):
 
     async def catch_up(self) -> None:
         run = await database_sync_to_async(self._run)()
-        if run is None or self._said_finished:
+        if run is None or self._said_last_word:
             return
-        if run.finished:
-            self._said_finished = True
-            await self.send_json({"finished": True})
+        if run.finished or not (run.job and run.job.is_active):
+            self._said_last_word = True
+            await self.send_json({"finished": run.finished})
         elif run.frames_ready > self.cursor:
             # A live run is read without the database, so it need not wait in the sockets' one thread.
             read = sync_to_async(read_window, thread_sensitive=False)

@@ -1,6 +1,5 @@
 """The command line as a user meets it, in processes of its own."""
 
-import os
 import sqlite3
 import subprocess
 import sys
@@ -23,7 +22,7 @@ def test_help_needs_neither_django_nor_torch_nor_a_data_folder(command, tmp_path
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.stdout.startswith(f"usage: granreview {command}"), done.stderr[-500:]
     assert not imported & {"django", "torch", "numba"}
-    assert not os.listdir(tmp_path)
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(

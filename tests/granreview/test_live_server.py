@@ -4,6 +4,7 @@ import json
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from http.client import HTTPConnection
 
 import httpx
@@ -187,6 +188,19 @@ def test_files_honour_range_and_bodies_have_a_limit(site, bench):
     assert announced.getresponse().status == 413
     announced.close()
     assert bench.client.get("session/", headers={"Host": "elsewhere.example"}).status_code == 400
+
+
+def test_stalled_downloads_do_not_use_up_the_database_connections(site, bench):
+    folder = site.data / "projects" / str(bench.id)
+    folder.mkdir(parents=True)
+    with (folder / "probe.bin").open("wb") as file:
+        file.truncate(2**30)
+    with ExitStack() as downloads:
+        for _ in range(20):
+            assert downloads.enter_context(bench.client.stream("GET", f"{bench.path}probe.bin")).is_success
+        [web] = site.processes("web.serve")
+        assert web.memory_info().rss < 2**30
+    (folder / "probe.bin").unlink()
 
 
 def test_a_live_backup_restores_on_the_other_kind_of_database(site, bench, team_servers, tmp_path):

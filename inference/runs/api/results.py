@@ -62,7 +62,11 @@ def curves(request: Request, run_id: int, track_id: int) -> Response:
     last_frame = poses["frame"][-1].as_py()
     _, grains = tracks.window(last_frame, last_frame + 1)
     label = grains["label"][grains["track_id"].to_pylist().index(track_id)].as_py()
-    measurer = Measurer([poses], grains, settings_of(run))
+    settings = settings_of(run)
+    measurer = Measurer([poses], grains, settings)
+    if run.finished:  # One track's own frames can suggest another rate than the CSV's, which sees them all.
+        whole_run = Measurer(tracks.blocks(), grains, settings)
+        measurer.clock, measurer.filter = whole_run.clock, whole_run.filter
     measured = pa.concat_tables([measurer.schema.empty_table(), *measurer])
     numeric = [field.name for field in measured.schema if not pa.types.is_dictionary(field.type)]
     columns = {name: _with_nulls(measured[name]) for name in numeric}

@@ -2,21 +2,29 @@
 
 import io
 import json
+import re
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial import KDTree
 
-from inference.engine.simulate import DEMO, simulate
+from inference.engine.simulate import DEMO, SimulateOptions, simulate
 from tests.inference.runs.fixtures import unpack_window
-from tests.live import PATIENCE_S
+from tests.live import PATIENCE_S, ROOT
 
 
-def test_the_demo_trains_streams_its_tracks_and_measures_the_truth(live_site, tmp_path):
+@pytest.fixture(scope="module")
+def demo(live_site):
     client = live_site.sign_in()
-    demo = client.call("POST", "demo/")
-    made = client.finished(demo["job"])["result"]
+    started = client.call("POST", "demo/")
+    return client, client.finished(started["job"])["result"] | {"project": started["project"]["id"]}
+
+
+def test_the_demo_trains_streams_its_tracks_and_measures_the_truth(demo, tmp_path):
+    client, made = demo
     run_path = f"runs/{made['run']}/"
 
     with client.socket(f"/ws/{run_path}") as socket:
@@ -24,7 +32,7 @@ def test_the_demo_trains_streams_its_tracks_and_measures_the_truth(live_site, tm
     with client.socket(f"/ws/{run_path}?start={windows[0]['stop']}") as socket:  # As after a dropped socket.
         while isinstance(message := socket.recv(PATIENCE_S), bytes):
             windows.append(unpack_window(message))
-    assert json.loads(message) == {"finished": True}
+    assert json.loads(message) == {"finished": True}, client.call("GET", run_path)
     assert [window["start"] for window in windows] == [0] + [window["stop"] for window in windows[:-1]]
     assert windows[0]["stop"] < DEMO.frames and len(windows[0]["x_px"]) and not windows[0]["final"]
 
@@ -50,3 +58,14 @@ def test_the_demo_trains_streams_its_tracks_and_measures_the_truth(live_site, tm
     assert np.mean(np.abs(last.dy_mm - true_dy_mm) < 0.5) > 0.9
     assert np.mean(np.abs(last.rotation_deg - true_turn_deg) < 2) > 0.9
     assert last.time_s.max() == pytest.approx((DEMO.frames - 1) / DEMO.fps)
+
+
+def test_the_script_in_the_api_guide_uploads_analyses_and_downloads(demo, tmp_path):
+    client, made = demo
+    [script] = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "api.md").read_text("utf-8"), re.DOTALL)
+    simulate(tmp_path, SimulateOptions(width_px=320, height_px=240, frames=8, grain_px=DEMO.grain_px))
+    token = client.call("POST", "tokens/", name="Guide")["secret"]
+    arguments = [client.url, made["project"], made["model"], tmp_path / "clip.mp4"]
+    command = [sys.executable, "-c", script, *map(str, arguments)]
+    subprocess.run(command, env={"GRANREVIEW_TOKEN": token}, check=True)
+    assert set(pd.read_csv(tmp_path / "clip.csv").frame) == set(range(8))

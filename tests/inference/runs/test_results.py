@@ -83,9 +83,10 @@ def test_the_csv_follows_the_videos_calibration_and_capture_rate(read, video):
     assert response["Content-Disposition"] == f'attachment; filename="clip-run{run.pk}-measurements.csv"'
 
 
-@pytest.mark.parametrize(("frame_count", "track_id"), [(12, 1), (12, 2), (5, 2)])
+@pytest.mark.parametrize(("frame_count", "track_id"), [(12, 1), (12, 2), (7, 2), (5, 2)])
 def test_a_tracks_curves_are_its_rows_of_the_csv(read, video, frame_count, track_id):
-    run = finished_run(video, frame_count)
+    dropped_after_frame_4 = poses_of(range(frame_count), lambda frame: (frame + max(frame - 4, 0)) / 30)
+    run = finished_run(video, frame_count, dropped_after_frame_4)
     set_calibration(video, None, {"mm_per_px": 0.5, "capture_fps": 240})
     table = pd.read_csv(io.BytesIO(read(run, "measurements.csv").getvalue()))
     curves = read(run, f"tracks/{track_id}/").json()
