@@ -45,6 +45,9 @@ export function relabel(shapes: Shape[], label: string, all: Shape[]): Change[] 
   return [...shapes, ...axes].map((shape) => alter(shape, { label, proposal: false }));
 }
 
+export const renumber = (shape: Shape, group_id: number | null, all: Shape[]): Change[] =>
+  [shape, ...axesOf([shape], all)].map((each) => alter(each, { group_id }));
+
 export const accept = (shapes: Shape[], all: Shape[]): Change[] =>
   [...shapes, ...axesOf(shapes, all)]
     .filter(({ proposal }) => proposal)

@@ -39,7 +39,12 @@ export const polygon: Machine<Drawing | null> = {
   step(state, input, scene) {
     if (input.kind === "down") {
       const at = intoPicture(input.at, scene);
-      return { state: { points: [], modifier: input.modifier, ...state, stroke: [at], pointer: at } };
+      // One Backspace too many would otherwise delete the shape that was drawn before.
+      const command = state || input.modifier ? undefined : { kind: "select" as const, shapes: [] };
+      return {
+        state: { points: [], modifier: input.modifier, ...state, stroke: [at], pointer: at },
+        command,
+      };
     }
     if (!state || input.kind === "cancel") return { state: null };
     if (input.kind === "finish" || input.kind === "double") return finish(state);

@@ -1,11 +1,11 @@
-import { Alert, Anchor, Button, Stack, Text } from "@mantine/core";
-import { useMemo } from "react";
+import { Alert, Anchor, Button, Checkbox, Stack, Text } from "@mantine/core";
+import { useMemo, useState } from "react";
 import { useUser } from "@/app/context";
 import { zoomTo } from "@/labels/actions";
 import type { Editor } from "@/labels/editor";
 import { settle } from "@/labels/edits";
 import { RIVAL } from "@/labels/layers/paint";
-import type { Shape } from "@/labels/shape";
+import { idOf, type Shape } from "@/labels/shape";
 import { useNameOf } from "@/screens/work/queue";
 import { useObserved } from "@/ui/useObserved";
 
@@ -15,6 +15,7 @@ export function Clashes({ editor }: { editor: Editor }) {
   const rivals = useMemo(() => shapes.filter(({ rival_of }) => rival_of), [shapes]);
   const user = useUser();
   const nameOf = useNameOf();
+  const [forAll, setForAll] = useState(false);
   if (!rivals.length) return null;
   const { byId } = editor.sheet;
   const rival = byId.get(rivals[0].id) ?? rivals[0];
@@ -29,8 +30,18 @@ export function Clashes({ editor }: { editor: Editor }) {
         both: "Keep both",
       }
     : { rival: `Keep ${second} (pink)`, original: "Delete it" };
-  const choose = (keep: string) =>
-    editor.commit("Settled a clash", settle(rival, original, keep as keyof typeof choices));
+  const originalOf = ({ rival_of }: Shape) => byId.get(rival_of as string);
+  const alike = rivals.filter(
+    (each) => byId.get(each.id)?.author === rival.author && originalOf(each)?.author === original?.author,
+  );
+  const choose = (keep: string) => {
+    const changes = (forAll ? alike : [rival]).flatMap((each) =>
+      settle(each, originalOf(each), keep as keyof typeof choices),
+    );
+    // Two rivals of one shape would both delete it.
+    editor.commit("Settled a clash", [...new Map(changes.map((change) => [idOf(change), change])).values()]);
+    setForAll(false);
+  };
   return (
     <Alert
       color={RIVAL}
@@ -54,6 +65,14 @@ export function Clashes({ editor }: { editor: Editor }) {
             Show it
           </Anchor>
         </Text>
+        {alike.length > 1 && (
+          <Checkbox
+            size="xs"
+            label={`The same for all ${alike.length}`}
+            checked={forAll}
+            onChange={() => setForAll(!forAll)}
+          />
+        )}
         {Object.entries(choices).map(([keep, label]) => (
           <Button key={keep} size="xs" variant="default" onClick={() => choose(keep)}>
             {label}

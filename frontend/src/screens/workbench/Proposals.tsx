@@ -43,7 +43,12 @@ export function Proposals({ editor }: { editor: Editor }) {
   const acceptAll = () => acceptShapes(editor, proposals);
   useShortcuts("Proposals", [
     { keys: ["Shift+s"], label: "Propose all", run: () => start.mutate(), disabled: working },
-    { keys: ["Shift+Enter"], label: "Accept all", run: acceptAll },
+    {
+      keys: ["Shift+Enter"],
+      label: "Accept all",
+      // Shift may still be held from a polygon that adds to an outline.
+      run: () => (editor.driver.busy ? editor.driver.feed({ kind: "finish" }) : acceptAll()),
+    },
   ]);
   return (
     <Section

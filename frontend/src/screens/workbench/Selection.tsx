@@ -1,4 +1,4 @@
-import { Button, Checkbox, Group, Text } from "@mantine/core";
+import { Button, Checkbox, Group, Text, TextInput } from "@mantine/core";
 import { distance, longAxis } from "@/canvas/geometry";
 import {
   acceptShapes,
@@ -9,8 +9,9 @@ import {
   toggleOccluded,
 } from "@/labels/actions";
 import type { Editor } from "@/labels/editor";
+import { renumber } from "@/labels/edits";
 import { figureOf, flatten, isCuttable, isOutline } from "@/labels/figure";
-import { IGNORE, isAxis, REGION, type Shape } from "@/labels/shape";
+import { IGNORE, isAxis, isRegion, REGION, type Shape } from "@/labels/shape";
 import { useNameOf } from "@/screens/work/queue";
 import { count, quantity } from "@/ui/format";
 import { Facts, Section } from "@/ui/Section";
@@ -39,13 +40,37 @@ function factsOf(shape: Shape, author: string) {
   const angleDeg = from && ((Math.atan2(from.y - to.y, to.x - from.x) * 180) / Math.PI + 360) % 180;
   return {
     [shape.label in REGIONS ? "Kind" : "Class"]: REGIONS[shape.label] ?? shape.label,
-    Grain: shape.group_id,
     Area: isCuttable(shape) && quantity(areaPx2, "px²"),
     "Long axis": from && `${quantity(distance(from, to), "px", 1)} at ${quantity(angleDeg, "°", 1)}`,
     Origin: [ORIGINS[shape.origin], shape.origin_detail].filter(Boolean).join(" · "),
     "Last changed by": author || null,
     Note: typeof shape.extra.description === "string" && (shape.extra.description || null),
   };
+}
+
+/** LabelMe's `group_id`: one number means one grain, in this frame and in the others. */
+function GrainNumber({ editor, shape }: { editor: Editor; shape: Shape }) {
+  const save = (input: HTMLInputElement) => {
+    if (!input.checkValidity()) input.value = input.defaultValue;
+    const number = input.value ? Number(input.value) : null;
+    editor.commit("Changed a grain's number", renumber(shape, number, editor.sheet.shapes));
+  };
+  return (
+    <Group component="label" justify="space-between" fz="sm" c="dimmed" mt={-4}>
+      Grain number
+      <TextInput
+        size="xs"
+        w={100}
+        styles={{ input: { textAlign: "right" } }}
+        inputMode="numeric"
+        pattern="-?\d{1,15}"
+        placeholder="None"
+        defaultValue={shape.group_id ?? ""}
+        onBlur={({ currentTarget }) => save(currentTarget)}
+        onKeyDown={({ key, currentTarget }) => ["Enter", "Escape"].includes(key) && currentTarget.blur()}
+      />
+    </Group>
+  );
 }
 
 export function Selection({ editor }: { editor: Editor }) {
@@ -85,6 +110,9 @@ export function Selection({ editor }: { editor: Editor }) {
             Choose a class to relabel them.
           </Text>
         </Text>
+      )}
+      {selected.length === 1 && !isRegion(first) && (
+        <GrainNumber key={`${first.id} ${first.group_id}`} editor={editor} shape={first} />
       )}
       {outlines.length > 0 && (
         <Checkbox

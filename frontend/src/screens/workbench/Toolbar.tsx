@@ -1,6 +1,6 @@
 import { Divider } from "@mantine/core";
 import { IconArrowBackUp, IconArrowForwardUp, IconEye, IconEyeOff } from "@tabler/icons-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { travel } from "@/labels/actions";
 import type { Editor } from "@/labels/editor";
 import type { ToolName } from "@/labels/tools";
@@ -11,12 +11,21 @@ import { TOOLS } from "./tools";
 
 const NAMES = Object.keys(TOOLS) as ToolName[];
 
+/** Each photograph has its own editor, but stepping to the next keeps the tool in hand. */
+let lastTool: ToolName = "select";
+
 export function Toolbar({ editor, children }: { editor: Editor; children: ReactNode }) {
   const tool = useObserved(editor, (each) => each.tool);
   const hidden = useObserved(editor, (each) => each.outlinesHidden);
   const canUndo = useObserved(editor, ({ sheet }) => sheet.history.done.length > 0);
   const canRedo = useObserved(editor, ({ sheet }) => sheet.history.undone.length > 0);
   const hide = () => editor.set({ outlinesHidden: !editor.outlinesHidden });
+  useEffect(() => {
+    editor.use(lastTool);
+    return () => {
+      lastTool = editor.tool;
+    };
+  }, [editor]);
   useShortcuts(
     "Tools",
     NAMES.map((name) => ({

@@ -1,6 +1,6 @@
 import { useWindowEvent } from "@mantine/hooks";
 import { useEffect, useState } from "react";
-import { api, client, dataOf, ofVideo } from "@/api/client";
+import { api, client, dataOf, ofVideo, refresh } from "@/api/client";
 import { useVideo } from "@/app/context";
 import { useProjectEvent } from "@/app/events";
 import type { Player } from "@/canvas/player";
@@ -71,6 +71,11 @@ export function useEditor(stage: Stage, player: Player): Editor {
 
   const target = useObserved(player, (each) => (each.playing ? null : each.target));
   const labelled = useLabelledFrames();
+  const outlined = labelled?.filter(({ outline_count }) => outline_count > 0).length ?? video.labelled_frames;
+  useEffect(() => {
+    if (outlined !== video.labelled_frames)
+      void refresh("/api/videos/{video_id}/", "/api/projects/{project_id}/videos/");
+  }, [outlined, video.labelled_frames]);
   const nextLabelled = labelled?.find(({ frame }) => frame > (target ?? 0))?.frame;
   const lastLabelled = labelled?.findLast(({ frame }) => frame < (target ?? 0))?.frame;
   useEffect(() => {

@@ -1,0 +1,95 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.bench import Bench, square
+from tests.browser.lab import Lab
+from tests.live import PASSWORD
+
+EDITS = "**/edits/"
+
+
+@pytest.fixture(scope="module")
+def shared_lab(live_site, admin, clip):
+    return Lab.seeded(live_site, clip, truth=None)
+
+
+def summaries(bench):
+    return [step["summary"] for step in reversed(bench.client.call("GET", f"{bench.path()}history/"))]
+
+
+def test_two_people_see_each_other_and_a_clash_keeps_both_versions(open_page, live_site, admin, shared_lab):
+    colleague = live_site.add_person("second-annotator", shared_lab.project)
+    first = Bench(open_page(admin), admin, shared_lab, 1).open(square(50, 50, 100))
+    second = Bench(open_page(colleague), colleague, shared_lab, 1).open()
+    first.press("c")
+    first.drag((250, 50), (270, 50))
+    expect(second.section("Classes")).to_contain_text("grain2")
+
+    second.page.route(EDITS, lambda route: route.abort())
+    second.click((100, 100))
+    second.drag((50, 50), (30, 30))
+    first.press("v")
+    first.click((100, 100))
+    first.drag((150, 150), (180, 180))
+    first.saved()
+    second.page.unroute(EDITS)
+    for bench in (first, second):
+        expect(bench.page.get_by_role("alert")).to_contain_text("Two versions of one shape")
+    theirs, _, rival = second.saved()
+    assert (round(theirs["points"][2][0]), round(rival["points"][0][0])) == (180, 30)
+
+    first.button("Keep second-annotator's").click()
+    expect(second.page.get_by_role("alert")).to_have_count(0)
+    assert [(shape["points"], shape["rival_of"]) for shape in first.saved()[1:]] == [(rival["points"], None)]
+
+
+def test_edits_made_while_the_server_is_down_outlive_the_page_and_are_sent_once(
+    page, live_site, admin, shared_lab
+):
+    bench = Bench(page, admin, shared_lab, 2).open()
+    live_site.stop()
+    try:
+        bench.press("r")
+        bench.drag((20, 20), (80, 60))
+        bench.press("o", "l")
+        bench.click((30, 30))
+        expect(bench.saving).to_have_text("3 edits not saved")
+        bench.button("not saved").click()
+        expect(page.get_by_text("kept in this browser")).to_be_visible()
+        page.goto("about:blank")
+    finally:
+        live_site.start()
+    with page.expect_response(EDITS):
+        page.goto("/")  # Any screen sends them.
+    grain, axis = bench.open().saved()
+    assert (grain["flags"], grain["group_id"]) == ({"occluded": True}, axis["group_id"])
+    assert len(summaries(bench)) == 3
+
+
+def test_an_edit_whose_answer_was_lost_is_not_applied_again_after_a_reload(page, admin, shared_lab):
+    bench = Bench(page, admin, shared_lab, 3).open()
+    page.route(EDITS, lambda route: (route.fetch(), route.abort()))
+    bench.press("c")
+    bench.drag((50, 50), (70, 50))
+    expect(bench.saving).to_have_text("1 edit not saved")
+    page.reload()
+    expect(bench.saving).to_have_text("1 edit not saved")
+    page.unroute_all(behavior="ignoreErrors")
+    assert len(bench.saved()) == 1
+    assert summaries(bench) == ["Drew a circle"]
+
+
+def test_an_edit_made_after_the_login_expired_is_sent_after_signing_in(
+    open_page, live_site, admin, shared_lab
+):
+    page = open_page(live_site.add_person("timed-out", shared_lab.project))
+    bench = Bench(page, admin, shared_lab, 4).open()
+    page.context.clear_cookies(name="sessionid")
+    bench.press("c")
+    bench.drag((50, 50), (70, 50))
+    expect(page.get_by_role("dialog", name="Sign in again")).to_be_visible()
+    page.reload()
+    page.get_by_label("User name").fill("timed-out")
+    page.get_by_role("textbox", name="Password").fill(PASSWORD)
+    page.keyboard.press("Enter")
+    assert [shape["shape_type"] for shape in bench.saved()] == ["circle"]
