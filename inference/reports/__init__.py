@@ -1,0 +1,1 @@
+"""Calibration, results, validation and the documents that a supervisor hands on."""

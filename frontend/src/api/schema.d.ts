@@ -1094,6 +1094,22 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{run_id}/standing/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_runs_run_id_standing"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/runs/{run_id}/tracks/{track_id}/": {
         parameters: {
             query?: never;
@@ -3337,8 +3353,6 @@ export interface components {
             errors: components["schemas"]["PooledErrors"][];
             /** Waiting */
             waiting: number;
-            /** Jobs */
-            jobs: number[];
             /** Left Out */
             left_out: string[];
         };
@@ -3352,6 +3366,13 @@ export interface components {
             bed: components["schemas"]["Bed"];
             /** Charts */
             charts: components["schemas"]["Chart"][];
+        };
+        /** RunStanding */
+        RunStanding: {
+            /** Chains */
+            chains: number;
+            /** Approved */
+            approved: number;
         };
         SampleCheck: {
             population: number;
@@ -5995,6 +6016,27 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Simulation"];
+                };
+            };
+        };
+    };
+    get_runs_run_id_standing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                run_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunStanding"];
                 };
             };
         };

@@ -16,6 +16,13 @@ def frames_between(poses: pa.Table, start: int, stop: int) -> pa.Table:
     return poses.slice(first, last - first)
 
 
+def by_frame(tables: Iterable[pa.Table]) -> Iterator[tuple[int, pa.Table]]:
+    for table in tables:
+        frames, starts, counts = np.unique(table["frame"].to_numpy(), return_index=True, return_counts=True)
+        for frame, start, count in zip(frames.tolist(), starts, counts, strict=True):
+            yield frame, table.slice(start, count)
+
+
 def with_context(blocks: Iterable[pa.Table], context_frames: int) -> Iterator[tuple[pa.Table, slice]]:
     """Yields poses and which of their rows are new; the others lie within `context_frames` of those."""
     held, done = POSES.empty_table(), 0

@@ -1,6 +1,6 @@
 """Writes tables as CSV. A compiled loop, because the libraries take several times as long on floats."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +16,19 @@ _TEXT = -1
 _POWERS = 10.0 ** np.arange(17)
 
 
-def csv_chunks(tables: Iterable[pa.Table], schema: pa.Schema) -> Iterator[bytes]:
+def as_text(text: str) -> str:
+    """An apostrophe keeps a spreadsheet from running the text as a formula."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+
+
+def _quoted(text: str) -> str:
+    text = as_text(text)
+    return '"{}"'.format(text.replace('"', '""')) if set(text) & set(',;"\r\n\t') else text
+
+
+def csv_chunks(
+    tables: Iterable[pa.Table], schema: pa.Schema, text_cell: Callable[[str], str] = _quoted
+) -> Iterator[bytes]:
     """UTF-8, header first. NaN is an empty cell."""
     yield (",".join(schema.names) + "\n").encode()
     digits = np.array([_digits_of(field) for field in schema])
@@ -36,13 +48,6 @@ def csv_chunks(tables: Iterable[pa.Table], schema: pa.Schema) -> Iterator[bytes]
             yield text[
                 : _format(values, digits, np.frombuffer(b"".join(words), np.uint8), starts, text)
             ].tobytes()
-
-
-def text_cell(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running the text as a formula."""
-    if text.startswith(("=", "+", "-", "@", "\t", "\r")):
-        text = f"'{text}"
-    return '"{}"'.format(text.replace('"', '""')) if set(text) & set(',;"\r\n\t') else text
 
 
 def _digits_of(field: pa.Field) -> int:

@@ -29,11 +29,6 @@ class Survey:
     low: complex  # The corners of the box that all the centres stay in.
     high: complex
 
-    def only(self, track_ids: Iterable[int]) -> "Survey":
-        kept = np.isin(self.track_ids, list(track_ids))
-        chosen = {name: value[kept] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
-        return Survey(**chosen, low=self.low, high=self.high)
-
 
 def survey_tracks(blocks: Iterable[pa.Table], grains: pa.Table, settings: MeasureSettings) -> Survey:
     placer, shapes, count = Placer(settings), Shapes(grains), len(grains)

@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from fractions import Fraction
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import av
 import numpy as np
-from av.video.stream import VideoStream
 from numpy.typing import NDArray
 from PIL import Image
 
 from granreview.errors import InputError
-from inference.engine.progress import OnProgress, Progress, ignore_progress
+from inference.engine.encoding import write_h264
+from inference.engine.progress import OnProgress, Progress
 from inference.engine.simulate.camera import Camera
 from inference.engine.simulate.grains import Grains, make_grains
 from inference.engine.simulate.labels import write_labels
@@ -24,21 +22,23 @@ from inference.engine.simulate.render import Renderer, place
 _TRUTH_HEADER = "frame,time_s,grain_id,label,x_px,y_px,rotation_deg,visible,diameter_px,x_mm,y_mm\n"
 
 
-def simulate(out: Path, options: SimulateOptions, on_progress: OnProgress = ignore_progress) -> None:
-    """Writes clip.mp4, truth.csv and labels/ into `out`, and chessboards/ if the view is tilted or bent."""
+def write_clip(out: Path, options: SimulateOptions, on_progress: OnProgress) -> None:
     for name in ("clip.mp4", "truth.csv", "labels", "chessboards"):
         if (out / name).exists():
             raise InputError(f"{out / name} exists already; choose another folder.")
     grains = make_grains(choose_diameters_px(options), options)
     out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=out) as partial:
-        _encode(Path(partial) / "clip.mp4", _film(Path(partial), grains, options), options, on_progress)
+        pictures = _film(Path(partial), grains, options, on_progress)
+        write_h264(Path(partial) / "clip.mp4", pictures, options.stored_fps or options.fps)
         for path in Path(partial).iterdir():
             path.rename(out / path.name)
 
 
-def _film(folder: Path, grains: Grains, options: SimulateOptions) -> Iterator[NDArray[np.uint8]]:
-    """Yields each stored frame, having written its truth and any labels."""
+def _film(
+    folder: Path, grains: Grains, options: SimulateOptions, on_progress: OnProgress
+) -> Iterator[tuple[int, NDArray[np.uint8]]]:
+    """Yields each stored frame with its exposure's number, having written its truth and any labels."""
     renderer = Renderer(grains, options)
     camera = Camera(options) if options.tilt_deg or options.distortion else None
     labelled = set(np.linspace(0, options.frames - 1, options.labelled_frames).round().astype(int))
@@ -63,7 +63,8 @@ def _film(folder: Path, grains: Grains, options: SimulateOptions) -> Iterator[ND
             values = np.column_stack([*columns, grains.diameters_px, xy_mm.real, xy_mm.imag]).tolist()
             line = f"{frame},{time_s:.6f},%d,%s" + ",%.4f" * 7 + "\n"
             truth.writelines(line % (at + 1, grains.labels[at], *row) for at, row in enumerate(values))
-            yield rgb
+            yield options.captured_index(frame), rgb
+            on_progress(Progress("Simulating", frame + 1, options.frames))
 
 
 def _stored_scenes(grains: Grains, options: SimulateOptions) -> Iterator[tuple[int, Scene]]:
@@ -81,19 +82,3 @@ def _shaken(scene: Scene, time_s: float, options: SimulateOptions) -> Scene:
     sway = np.sin(2 * np.pi * time_s * np.array([1.3, 3.1, 1.7, 2.3]))
     shift = options.shake_px * complex(0.6 * sway[0] + 0.4 * sway[1], 0.6 * sway[2] + 0.4 * sway[3])
     return replace(scene, xy_px=scene.xy_px + shift, floor_shift_px=scene.floor_shift_px + shift)
-
-
-def _encode(
-    path: Path, frames: Iterator[NDArray[np.uint8]], options: SimulateOptions, on_progress: OnProgress
-) -> None:
-    rate = Fraction(options.stored_fps or options.fps).limit_denominator(1001)
-    with av.open(path, "w") as container:
-        stream: VideoStream = container.add_stream("libx264", rate, {"crf": "18", "preset": "superfast"})
-        stream.width, stream.height, stream.pix_fmt = options.width_px, options.height_px, "yuv420p"
-        stream.thread_count = 1  # The same seed then gives the same bytes on any number of cores.
-        for index, rgb in enumerate(frames):
-            frame = av.VideoFrame.from_ndarray(rgb, "rgb24")
-            frame.pts, frame.time_base = options.captured_index(index), 1 / rate
-            container.mux(stream.encode(frame))
-            on_progress(Progress("Simulating", index + 1, options.frames))
-        container.mux(stream.encode())

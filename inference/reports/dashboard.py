@@ -1,0 +1,166 @@
+"""A project at a glance: who has done what, and its runs side by side."""
+
+from django.db.models import Count, Q
+from pydantic import BaseModel
+
+from annotation.models import Change, LabelledFrame, Video
+from granreview.models import Project, User
+from inference.engine.measure.bed.records import Means
+from inference.reports.charts import Chart
+from inference.reports.computing import Computed, Data, checks_of, results_of
+from inference.reports.results import RunResults
+from inference.reports.subject import Chains, Subject
+from inference.reports.validating import PooledErrors, pooled_errors, truths_of
+from inference.review.standing import standing_of
+from inference.runs.models import Run
+
+
+class VideoProgress(BaseModel):
+    video: int
+    name: str
+    labelled_frames: int
+    accepted_frames: int
+    run: int | None
+    chains: int
+    approved: int
+    rejected: int
+    signed_off_by: str | None
+
+
+class PersonProgress(BaseModel):
+    name: str
+    frames_edited: int = 0
+    frames_assigned: int = 0
+    frames_waiting: int = 0  # Assigned, and not yet submitted.
+    chains_approved: int = 0
+
+
+class ProjectProgress(BaseModel):
+    videos: list[VideoProgress]
+    people: list[PersonProgress]
+
+
+class ComparedRun(BaseModel):
+    run: int
+    video: int
+    name: str
+    tags: list[str]
+    draft: bool
+    unit: str
+    filter_caption: str
+    chains: int
+    d50: float | None
+    peak_hz: float | None
+    means: Means
+    charts: list[Chart]
+
+
+class RunComparison(BaseModel):
+    runs: list[ComparedRun]
+    errors: list[PooledErrors]
+    waiting: int  # Results that must be computed first.
+    left_out: list[str]
+
+
+def newest_runs(project: Project) -> dict[int, Run]:
+    """By video id."""
+    runs = project.runs.filter(finished=True, video__binned_at=None).select_related(
+        "video__project", "project"
+    )
+    return {run.video_id: run for run in runs.order_by("id")}
+
+
+def project_progress(project: Project) -> ProjectProgress:
+    runs, videos = newest_runs(project), []
+    people = {user.pk: PersonProgress(name=user.display_name) for user in _people(project)}
+    labelled = Q(frames__outline_count__gt=0)
+    accepted = Count("frames", filter=Q(frames__status=LabelledFrame.Status.ACCEPTED))
+    for video in Video.objects.filter(project=project).annotate(
+        done=Count("frames", filter=labelled), ok=accepted
+    ):
+        standing = standing_of(runs[video.pk]) if video.pk in runs else None
+        videos.append(
+            VideoProgress(
+                video=video.pk,
+                name=video.name,
+                labelled_frames=video.done,
+                accepted_frames=video.ok,
+                run=runs[video.pk].pk if standing else None,
+                chains=standing.chains if standing else 0,
+                approved=len(standing.approved) if standing else 0,
+                rejected=len(standing.rejected) if standing else 0,
+                signed_off_by=standing.signed_off_by if standing else None,
+            )
+        )
+        for person in people.values():
+            person.chains_approved += standing.approvers.get(person.name, 0) if standing else 0
+    frames = LabelledFrame.objects.filter(video__project=project, video__binned_at=None).order_by()
+    edits = (
+        Change.objects.filter(labelled_frame__in=frames, author__in=people).order_by().values_list("author")
+    )
+    for author, count in edits.annotate(Count("labelled_frame", distinct=True)):
+        people[author].frames_edited = count
+    waiting = Count("id", filter=Q(status__in=[LabelledFrame.Status.OPEN, LabelledFrame.Status.RETURNED]))
+    assigned = frames.filter(assignee__in=people).values_list("assignee")
+    for assignee, count, left in assigned.annotate(count=Count("id"), left=waiting):
+        people[assignee].frames_assigned, people[assignee].frames_waiting = count, left
+    return ProjectProgress(videos=sorted(videos, key=lambda video: video.video), people=list(people.values()))
+
+
+def compare_runs(project: Project, chains: Chains, start_as: User | None = None) -> RunComparison:
+    """Each video's newest run. With `start_as`, starts the jobs for whatever is not computed yet."""
+    comparison = RunComparison(runs=[], errors=[], waiting=0, left_out=[])
+    checked = []
+    for run in newest_runs(project).values():
+        subject = Subject(run, chains)
+        if truths_of(run.video) and (checks := _fetch(checks_of(subject), comparison, start_as)):
+            checked.append((run.video.tags, checks.checks))
+        if chains == "approved" and not subject.standing.approved:
+            comparison.left_out.append(f"{run.video.name} has no approved chain.")
+        elif results := _fetch(results_of(subject), comparison, start_as):
+            comparison.runs.append(_compared(results))
+    comparison.errors = pooled_errors(checked)
+    return comparison
+
+
+def _fetch(computed: Computed[Data], comparison: RunComparison, start_as: User | None) -> Data | None:
+    if data := computed.stored():
+        return data
+    job = computed.job()
+    if job and not job.is_active:
+        comparison.left_out.append(job.error or f"Measuring {computed.subject.video.name} was cancelled.")
+        return None
+    if start_as:
+        computed.start(start_as)
+    comparison.waiting += 1
+    return None
+
+
+def _compared(results: RunResults) -> ComparedRun:
+    source, bed = results.provenance, results.bed
+    return ComparedRun(
+        run=source.run,
+        video=source.video,
+        name=source.video_name,
+        tags=source.tags,
+        draft=source.draft,
+        unit=bed.unit,
+        filter_caption=source.filter_caption,
+        chains=bed.chains,
+        d50=bed.sizes.by_number[1],
+        peak_hz=bed.spectrum.peak_hz,
+        means=bed.means,
+        charts=[
+            chart
+            for chart in results.charts
+            if chart.grouping == "all" or chart.name in ("temperature", "msd")
+        ],
+    )
+
+
+def _people(project: Project) -> list[User]:
+    """The members, and anyone else who has worked here, such as an administrator."""
+    edited = Change.objects.filter(labelled_frame__video__project=project).values("author")
+    return list(
+        User.objects.filter(Q(pk__in=project.memberships.values("user")) | Q(pk__in=edited)).order_by("id")
+    )
