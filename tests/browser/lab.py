@@ -1,11 +1,13 @@
 """A project with something in it, made in a second or two without training."""
 
 import json
+import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from playwright.sync_api import expect
 
 from inference.engine.results import (
     OUTLINE_POINTS,
@@ -25,7 +27,7 @@ class Lab:
 
     @classmethod
     def seeded(cls, site, folder, *, truth="truth.csv", labels=False, calibration=None, notices=()):
-        """`folder` is as `simulate` writes it. `truth` names the tracks of a finished run; None makes none."""
+        """`folder` is as `simulate` writes it. `truth` holds a finished run's tracks, or is None."""
         arguments = (str(folder), truth, labels, calibration, notices)
         return cls(*json.loads(site.python(f"from tests.browser.lab import seed; seed(*{arguments!r})")))
 
@@ -42,6 +44,10 @@ def picture_point(page, x_px, y_px, size_px=(320, 240)):
         box["x"] + box["width"] / 2 + (x_px - size_px[0] / 2) * scale,
         box["y"] + box["height"] / 2 + (y_px - size_px[1] / 2) * scale,
     )
+
+
+def wait_for_outlines(page):
+    expect(page.get_by_role("region", name="Grains")).to_contain_text(re.compile(r"In this frame\d"))
 
 
 def write_truth_as_result(truth, folder, video, notices):

@@ -26,6 +26,7 @@ const STALE_AFTER: Record<string, readonly (keyof paths)[]> = {
   labels: VIDEOS,
   model: [MODELS, RUNS],
   run: [RUNS, CURVES],
+  review: [CURVES, "/api/projects/{project_id}/reviews/"],
 };
 
 export function InProject() {

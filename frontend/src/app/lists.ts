@@ -17,11 +17,13 @@ export const useRuns = () =>
 export const useRunsOf = (video: Video): Run[] =>
   useRuns().data?.filter((run) => run.video === video.id) ?? [];
 
-/** The run that the address names, or else the video's newest that did not fail. */
+export const isAbandoned = ({ job }: Run) => job?.state === "failed" || job?.state === "cancelled";
+
+/** The run that the address names, or else the video's newest, passing over failed ones if it can. */
 export function useChosenRun() {
   const runs = useRunsOf(useVideo());
   const [id, choose] = useUrlNumber("run");
-  const usable = runs.find((run) => run.finished || !["failed", "cancelled"].includes(run.job?.state ?? ""));
-  const run: Run | undefined = runs.find((each) => each.id === id) ?? usable;
+  const usable = runs.find((run) => !isAbandoned(run));
+  const run: Run | undefined = runs.find((each) => each.id === id) ?? usable ?? runs.at(0);
   return { run, runs, choose, loading: useRuns().isPending };
 }

@@ -53,7 +53,10 @@ export const theme = createTheme({
     Menu: { defaultProps: { shadow: "md", position: "bottom-end" } },
     Modal: {
       defaultProps: { centered: true, radius: "lg", closeButtonProps: { "aria-label": "Close" } },
-      styles: { title: { fontWeight: 600, fontSize: "1rem" } },
+      styles: {
+        content: { border: "1px solid var(--mantine-color-dark-4)" },
+        title: { fontWeight: 600, fontSize: "1rem" },
+      },
     },
     Paper: { defaultProps: { radius: "lg" } },
     Select: { defaultProps: { allowDeselect: false, checkIconPosition: "right" } },

@@ -8,7 +8,7 @@ import { TrackLayer } from "@/canvas/trackLayer";
 import { TrackStore } from "@/canvas/trackStore";
 import { TrackWindow } from "@/canvas/trackWindow";
 import { useLayer } from "@/ui/StageView";
-import { isActive, useJob } from "./events";
+import { isActive, useJob, useProjectEvent } from "./events";
 
 async function loadWindow(runId: number, start: number, stop: number): Promise<TrackWindow> {
   const response = await send(`/api/runs/${runId}/window/?start=${start}&stop=${stop}`);
@@ -32,7 +32,7 @@ function streamWindows(runId: number, store: TrackStore): () => void {
 
 /**
  * Draws a run's tracks on the stage, live while it is analysed. Change what is drawn with
- * `layer.setLook`, and call `store.reload()` after an edit.
+ * `layer.setLook`.
  */
 export function useTracks(run: Run, stage: Stage, player: Player): { store: TrackStore; layer: TrackLayer } {
   const { id, finished } = run;
@@ -47,6 +47,9 @@ export function useTracks(run: Run, stage: Stage, player: Player): { store: Trac
     store.setFramesReady(framesReady());
     return live ? streamWindows(id, store) : undefined;
   }, [id, store, finished, live]);
+  useProjectEvent<{ run: number; moved: boolean; revision: number }>("review.changed", ({ data }) => {
+    if (data.run === id && data.moved) store.reloadFor(data.revision);
+  });
   useEffect(() => layer.connect(), [layer]);
   useLayer(stage, layer);
   return { store, layer };

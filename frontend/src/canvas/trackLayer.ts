@@ -83,7 +83,14 @@ export class TrackLayer extends Observable implements Layer {
     context.lineJoin = "round";
     context.lineWidth = pixel / devicePixelRatio;
     if (look.trails) this.drawTrails(context, grains);
-    if (grains.length < CROWD) context.lineWidth = 1.5 * pixel;
+    if (grains.length < CROWD) {
+      // A dark edge keeps pale outlines visible on pale grains.
+      context.lineWidth = 3.5 * pixel;
+      context.strokeStyle = `${INK}80`;
+      if (look.outlines)
+        for (const grain of grains) atPose(context, grain, () => context.stroke(grain.shape.path));
+      context.lineWidth = 1.5 * pixel;
+    }
     for (const grain of grains) {
       context.strokeStyle = grain.colour;
       atPose(context, grain, () => strokeGrain(context, grain, look, pixel));

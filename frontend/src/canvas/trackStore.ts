@@ -17,6 +17,7 @@ export class TrackStore extends Observable {
   private outdated: TrackWindow | undefined;
   private focus: number | null = null;
   private generation = 0;
+  private revision = -1;
   private loading = false;
 
   constructor(private readonly load: (start: number, stop: number) => Promise<TrackWindow>) {
@@ -72,6 +73,13 @@ export class TrackStore extends Observable {
     this.generation += 1;
     this.loading = false;
     void this.fill();
+  }
+
+  /** Reloads once for each revision, however many messengers announce it. */
+  reloadFor(revision: number): void {
+    if (revision <= this.revision) return;
+    this.revision = revision;
+    this.reload();
   }
 
   private current(frame: number): TrackWindow | undefined {

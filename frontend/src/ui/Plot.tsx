@@ -10,10 +10,12 @@ import classes from "./Plot.module.css";
 
 export interface Curve {
   label: string;
-  /** One for each x. Null or NaN leaves a gap. */
-  values: ArrayLike<number | null>;
+  /** One for each x. Null or NaN leaves a gap; undefined is no sample, and leaves none. */
+  values: ArrayLike<number | null | undefined>;
   colour?: string;
   look?: "line" | "dashed" | "points";
+  /** Drawn as a band this far either side. */
+  spread?: ArrayLike<number | null | undefined>;
 }
 
 interface Props {
@@ -28,7 +30,10 @@ interface Props {
   playhead?: number;
   /** A click picks the nearest sample. Dragging zooms, and a double click zooms out. */
   onPick?(index: number): void;
+  logX?: boolean;
   logY?: boolean;
+  /** Keeps zero in view, so that the noise on a steady value does not look like a change. */
+  withZero?: boolean;
 }
 
 const DRAG_PX = 6;
@@ -43,6 +48,13 @@ const axis = (size: number): uPlot.Axis => ({
   values: (_, splits) => splits.map((value) => (value == null ? "" : significant(value, "", 7))),
 });
 
+/** There is no frame 2.5. */
+const wholeIfCounted: uPlot.Axis.Filter = ({ data: [x] }, splits) =>
+  x[1] - x[0] === 1 ? splits.map((at) => (at % 1 ? null : at)) : splits;
+
+const BAND_EDGE: uPlot.Series = { stroke: "transparent", points: { show: false } };
+const FROM_ZERO = { soft: 0, mode: 1, pad: 0.1 } as const;
+
 const colourOf = (curve: Curve, index: number) => curve.colour ?? distinctColour(index);
 
 function seriesOf(curve: Curve, index: number): uPlot.Series {
@@ -51,28 +63,59 @@ function seriesOf(curve: Curve, index: number): uPlot.Series {
   return { stroke, width: 1.5, dash: curve.look === "dashed" ? [5, 4] : [], points: { size: 3, space: 12 } };
 }
 
-export function Plot({ title, xLabel, x, curves, height = 120, playhead, onPick, logY }: Props) {
+export function Plot({
+  title,
+  xLabel,
+  x,
+  curves,
+  height = 120,
+  playhead,
+  onPick,
+  logX,
+  logY,
+  withZero,
+}: Props) {
   const { ref, width } = useElementSize<HTMLDivElement>();
   const [plot, setPlot] = useState<uPlot | null>(null);
   const [hovered, setHovered] = useState<number | null>(null);
   const [[from, to], setRange] = useState([0, 1]);
   const pick = useEffectEvent((index: number) => onPick?.(index));
-  const looks = JSON.stringify(curves.map(({ colour, look }) => ({ colour, look })));
+  const looks = JSON.stringify(
+    curves.map(({ colour, look, spread }) => ({ colour, look, spread: spread && [] })),
+  );
   const data = useMemo(() => {
-    const gapped = ({ values }: Curve) => Array.from(values, (v) => (Number.isFinite(v) ? v : null));
-    return [Array.from(x), ...curves.map(gapped)] as uPlot.AlignedData;
+    const gapped = ({ values, spread }: Curve, side = 0) =>
+      Array.from(values, (v, at) =>
+        v === undefined ? v : v === null || !Number.isFinite(v) ? null : v + side * (spread?.[at] ?? 0),
+      );
+    const edges = curves.flatMap((curve) => (curve.spread ? [gapped(curve, 1), gapped(curve, -1)] : []));
+    return [Array.from(x), ...curves.map((curve) => gapped(curve)), ...edges] as uPlot.AlignedData;
   }, [x, curves]);
 
   useEffect(() => {
-    const series = (JSON.parse(looks) as Curve[]).map(seriesOf);
+    const drawn = JSON.parse(looks) as Curve[];
+    const series = drawn.map(seriesOf);
+    const bands = drawn.flatMap((curve, index): uPlot.Band[] => {
+      if (!curve.spread) return [];
+      const last = series.push({ ...BAND_EDGE }, { ...BAND_EDGE });
+      return [{ series: [last - 1, last], fill: `${colourOf(curve, index)}24` }];
+    });
+    const range = withZero ? { min: FROM_ZERO, max: FROM_ZERO } : undefined;
     const options: uPlot.Options = {
       width: 0,
       height: 0,
       padding: [6, 14, 0, 0],
       legend: { show: false },
       cursor: { y: false, drag: { dist: DRAG_PX, click: () => {} } },
-      scales: { x: { time: false }, y: { distr: logY ? 3 : 1 } },
-      axes: [axis(20), { ...axis(48), space: 24 }],
+      scales: {
+        x: { time: false, distr: logX ? 3 : 1 },
+        y: { distr: logY ? 3 : 1, ...(range && { range }) },
+      },
+      bands,
+      axes: [
+        { ...axis(20), filter: wholeIfCounted },
+        { ...axis(48), space: 24 },
+      ],
       series: [{}, ...series],
       hooks: {
         setCursor: [({ cursor }) => setHovered(cursor.idx ?? null)],
@@ -90,7 +133,7 @@ export function Plot({ title, xLabel, x, curves, height = 120, playhead, onPick,
     };
     setPlot(made);
     return () => made.destroy();
-  }, [looks, logY, ref]);
+  }, [looks, logX, logY, withZero, ref]);
   useEffect(() => plot?.setSize({ width, height }), [plot, width, height]);
   useEffect(() => {
     if (plot?.series.length === data.length) plot.setData(data);
@@ -100,16 +143,27 @@ export function Plot({ title, xLabel, x, curves, height = 120, playhead, onPick,
     hovered !== null && Number.isFinite(value) && significant(value ?? 0);
   return (
     <Box component="figure" aria-label={title} m={0} className={classes.plot}>
-      <Group gap="sm" px="sm" wrap="nowrap" h={22} style={{ overflow: "hidden", whiteSpace: "nowrap" }}>
+      <Group
+        gap="sm"
+        px="sm"
+        wrap={height > 150 ? "wrap" : "nowrap"}
+        mih={22}
+        style={{ overflow: "hidden", whiteSpace: "nowrap", rowGap: 0 }}
+      >
         <Text size="xs" fw={600}>
           {title}
         </Text>
-        {curves.map((curve, index) => (
-          <Group key={curve.label} gap={5} wrap="nowrap" fz="xs" c="dimmed">
-            {curves.length > 1 && <ColorSwatch size={8} color={colourOf(curve, index)} withShadow={false} />}
-            {curves.length > 1 && curve.label} {reading(curve.values[hovered ?? 0])}
-          </Group>
-        ))}
+        {curves.map(
+          (curve, index) =>
+            curve.label && (
+              <Group key={curve.label} gap={5} wrap="nowrap" fz="xs" c="dimmed">
+                {curves.length > 1 && (
+                  <ColorSwatch size={8} color={colourOf(curve, index)} withShadow={false} />
+                )}
+                {curves.length > 1 && curve.label} {reading(curve.values[hovered ?? 0])}
+              </Group>
+            ),
+        )}
         <Text size="xs" c="dimmed" ml="auto">
           {xLabel} {reading(x[hovered ?? 0])}
         </Text>

@@ -26,6 +26,7 @@ export default function Account() {
             change.mutate({ body: { current_password, password } })
           }
         >
+          <input autoComplete="username" value={user.username} readOnly hidden />
           <PasswordInput
             name="current_password"
             label="Current password"

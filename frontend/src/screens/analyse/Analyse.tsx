@@ -23,7 +23,6 @@ export default function Analyse() {
     <Page
       title="Analyse"
       lead="Finds every grain and follows its position and rotation. You can watch while it works, or close the page."
-      width={980}
     >
       <Card title="New analysis">
         <Loaded query={models}>

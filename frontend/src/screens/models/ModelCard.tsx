@@ -57,7 +57,7 @@ export function ModelCard({ model, onFineTune }: { model: Model; onFineTune(): v
       </Group>
       <SimpleGrid cols={2} spacing="xl">
         <Stack gap="xs">
-          {model.ready ? <Facts facts={facts} /> : job && <JobProgress job={job} title="Training" />}
+          {model.ready ? <Facts facts={facts} /> : job && <JobProgress job={job} title="In training" />}
           {(model.training_f1 ?? 1) < WEAK_F1 && (
             <Text size="xs" c="yellow">
               It misses many grains even in its own training frames. Check that every grain there is outlined,

@@ -63,9 +63,8 @@ export default function Models() {
   return (
     <Page
       title="Models"
-      lead="A model finds the grains in a picture. One serves every video of the same material and lighting."
+      lead="A model finds grains. One serves all videos of the same material and lighting."
       actions={actions}
-      width={980}
     >
       <Loaded query={models}>
         {(list) =>

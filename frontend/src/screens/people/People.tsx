@@ -62,6 +62,12 @@ export default function People() {
             It lets them choose a password for the user name {invited.user.username}. It works once, within a
             week.
           </Text>
+          {/^(localhost|127\.|\[::1)/.test(location.hostname) && (
+            <Text size="sm" c="yellow" mt="xs">
+              This address works only on this computer. For colleagues, start the server with --host 0.0.0.0,
+              and put this computer's name in the link.
+            </Text>
+          )}
         </Modal>
       )}
     </Page>

@@ -1,9 +1,11 @@
 import { Menu, TagsInput, TextInput } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { useState } from "react";
+import { Link } from "react-router";
 import { api, client, ofVideo } from "@/api/client";
 import type { Video } from "@/api/types";
 import { useHasRole } from "@/app/context";
+import { projectLink } from "@/app/links";
 import { useVideos } from "@/app/lists";
 import { FormDialog } from "@/ui/FormDialog";
 import { RowMenu } from "@/ui/RowMenu";
@@ -16,6 +18,9 @@ export function VideoMenu({ video }: { video: Video }) {
     <>
       <RowMenu name={video.name}>
         <Menu.Item onClick={open}>Name and tags</Menu.Item>
+        <Menu.Item component={Link} to={projectLink(video.project, "labels", { video: video.id })}>
+          Import its labels
+        </Menu.Item>
         <Menu.Item color="red" disabled={!mayBin} onClick={() => bin.mutate(ofVideo(video.id))}>
           Move to the bin
         </Menu.Item>

@@ -27,10 +27,10 @@ interface Props {
 export function GrainSection({ trackId, track, select, ...rest }: Props) {
   if (trackId === null) {
     return (
-      <Section title="Grain">
+      <Section title="Grains">
+        <Census {...rest} />
         <Text size="sm" c="dimmed">
-          Click a grain, or press <Keys keys="n" />, to see its motion. A dashed outline means that the track
-          is in doubt there.
+          Click a grain, or press <Keys keys="n" />, to see its motion. Outlines in doubt are dashed.
         </Text>
       </Section>
     );
@@ -45,15 +45,24 @@ export function GrainSection({ trackId, track, select, ...rest }: Props) {
   );
 }
 
+function Census({ player, store }: Pick<Props, "player" | "store">) {
+  const frame = useObserved(player, (each) => each.frame);
+  const grains = useObserved(store, (each) => each.windowAt(frame))?.grains(frame);
+  const doubted = grains?.filter(({ doubt }) => doubt);
+  return (
+    <Facts facts={{ "In this frame": quantity(grains?.length), "In doubt": quantity(doubted?.length) }} />
+  );
+}
+
 function Readout({ player, store, trackId, track }: Omit<Props, "select"> & { trackId: number }) {
   const frame = useObserved(player, (each) => each.frame);
-  useObserved(store, (each) => each.windowAt(frame));
+  const loaded = useObserved(store, (each) => each.windowAt(frame));
   const grain = store.grain(frame, trackId);
   const firstFrame = track?.spans.at(0)?.[0];
   if (!grain) {
     return (
       <Text size="sm" c="dimmed">
-        Not seen in this frame.{" "}
+        {loaded ? "Not seen in this frame. " : "No outlines for this frame yet. "}
         {firstFrame !== undefined && (
           <Anchor component="button" inherit onClick={() => player.seek(firstFrame)}>
             Go to its first, {firstFrame}.

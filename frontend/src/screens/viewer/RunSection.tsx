@@ -6,7 +6,7 @@ import { useVideo } from "@/app/context";
 import { isActive } from "@/app/events";
 import { JobProgress } from "@/app/JobProgress";
 import { measurementsLink, videoLink } from "@/app/links";
-import { useChosenRun } from "@/app/lists";
+import { isAbandoned, useChosenRun } from "@/app/lists";
 import { NextStepButton } from "@/app/steps";
 import type { Player } from "@/canvas/player";
 import { dateTime, quantity } from "@/ui/format";
@@ -57,6 +57,7 @@ export function RunSection({ run, job }: { run: Run; job?: Job }) {
             </Button>
             <NextStepButton video={video} />
           </Group>
+          <UnitsNote />
         </>
       ) : (
         job && <JobProgress job={job} />
@@ -66,12 +67,34 @@ export function RunSection({ run, job }: { run: Run; job?: Job }) {
           Tracks are provisional until the analysis ends.
         </Text>
       )}
-      {(job?.state === "failed" || job?.state === "cancelled") && (
+      {isAbandoned(run) && (
         <Button component={Link} to={videoLink(video, "analyse")} size="xs" variant="default">
           Analyse again
         </Button>
       )}
     </Section>
+  );
+}
+
+/** Says, beside the download, what its numbers rest on. */
+function UnitsNote() {
+  const video = useVideo();
+  const { capture_fps, mm_per_px, ruler, plane } = video.calibration;
+  const noRate = video.file_fps
+    ? "Times assume that it was filmed at its stored rate."
+    : "There are no times or speeds.";
+  const gaps = [
+    !(mm_per_px || ruler || plane) && "Lengths are in pixels.",
+    !capture_fps && video.kind !== "photo" && noRate,
+  ];
+  if (!gaps.some(Boolean)) return null;
+  return (
+    <Text size="xs" c="dimmed">
+      {gaps.filter(Boolean).join(" ")}{" "}
+      <Anchor component={Link} to={videoLink(video, "calibrate")} inherit>
+        Calibrate
+      </Anchor>
+    </Text>
   );
 }
 

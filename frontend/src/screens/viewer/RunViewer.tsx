@@ -2,6 +2,7 @@ import { Loader } from "@mantine/core";
 import { useEffect, useEffectEvent, useMemo } from "react";
 import type { Run } from "@/api/types";
 import { isActive, useJob } from "@/app/events";
+import { isAbandoned } from "@/app/lists";
 import { useUrlNumber } from "@/app/url";
 import { useTracks } from "@/app/useTracks";
 import { ACCENT, WARNING } from "@/canvas/colours";
@@ -13,6 +14,7 @@ import type { Band } from "@/ui/Timeline";
 import { Transport } from "@/ui/Transport";
 import { useObserved } from "@/ui/useObserved";
 import { Hint, Workspace } from "@/ui/Workspace";
+import { ClassColours } from "./ClassColours";
 import { FollowButton } from "./FollowButton";
 import { FootageSection } from "./FootageSection";
 import { GrainSection } from "./GrainSection";
@@ -37,7 +39,7 @@ export function RunViewer({ run, stage, player }: { run: Run; stage: Stage; play
     () => !run.finished && isActive(job) && player.target === 0 && player.play(),
   );
   useEffect(() => void watchLive(), []);
-  const stopped = !run.finished && job !== undefined && !isActive(job) && job.state !== "done";
+  const stopped = isAbandoned(run);
   useEffect(() => {
     if (stopped) player.pause();
   }, [stopped, player]);
@@ -59,6 +61,7 @@ export function RunViewer({ run, stage, player }: { run: Run; stage: Stage; play
 
   const tools = (
     <OverlayTools layer={layer}>
+      <ClassColours layer={layer} />
       <FollowButton view={stage.view} player={player} store={store} trackId={trackId} />
     </OverlayTools>
   );

@@ -51,7 +51,8 @@ export function TrackCurves({ track, player }: { track: Track; player: Player })
         measured ? (
           <Plot
             key={title}
-            {...{ title, x, curves }}
+            {...{ x, curves }}
+            title={`Grain ${track.id} · ${title}`}
             xLabel={track.timed ? "Time (s)" : "Frame"}
             playhead={track.at(frame, along) ?? undefined}
             onPick={(index) => player.seek(frames[index])}

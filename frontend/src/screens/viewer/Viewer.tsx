@@ -1,6 +1,6 @@
 import { Text } from "@mantine/core";
 import { useVideo } from "@/app/context";
-import { useChosenRun } from "@/app/lists";
+import { isAbandoned, useChosenRun } from "@/app/lists";
 import { NextStepButton } from "@/app/steps";
 import { useStage } from "@/app/useStage";
 import { Waiting } from "@/ui/Loaded";
@@ -16,12 +16,14 @@ export default function Viewer() {
   const { stage, player } = useStage();
   const { run, loading } = useChosenRun();
   if (loading) return <Waiting />;
-  if (run) return <RunViewer key={run.id} run={run} stage={stage} player={player} />;
+  // An analysis that is stopped takes its provisional tracks with it.
+  if (run) return <RunViewer key={`${run.id} ${isAbandoned(run)}`} run={run} stage={stage} player={player} />;
   const side = (
     <>
       <Section title="Analysis">
         <Text size="sm" c="dimmed">
-          Not analysed yet. Afterwards, outlines follow the grains here, and a click on one shows its motion.
+          Not analysed yet. Afterwards, every grain is outlined here, and a click on one shows its
+          measurements.
         </Text>
         <NextStepButton video={video} />
       </Section>

@@ -1,0 +1,54 @@
+import re
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from tests.browser.lab import Lab, picture_point, wait_for_outlines
+
+
+def test_a_click_selects_the_grain_under_it_and_the_address_keeps_the_view(page, live_site, clip):
+    lab = Lab.seeded(live_site, clip, calibration={"capture_fps": 30, "mm_per_px": 0.5})
+    truth = pd.read_csv(clip / "truth.csv").query("grain_id == 7").set_index("frame")
+    start, now = truth.loc[0], truth.loc[25]
+    page.goto(lab.url("?frame=24"))
+    expect(page.get_by_text("Click a grain")).to_be_visible()
+    page.keyboard.press("d")
+    expect(page.get_by_label("Frame", exact=True)).to_have_value("25")
+    wait_for_outlines(page)
+    page.mouse.click(*picture_point(page, now.x_px, now.y_px))
+    expect(page).to_have_url(re.compile(r"(?=.*frame=25)(?=.*track=7)"))
+
+    page.reload()
+    readout = page.get_by_role("region", name="Grain 7")
+    moved_mm = 0.5 * ((now.x_px - start.x_px) ** 2 + (now.y_px - start.y_px) ** 2) ** 0.5
+    expect(readout).to_contain_text(f"{moved_mm:.2f} mm")
+    expect(readout).to_contain_text(
+        f"{now.rotation_deg - start.rotation_deg:.1f}°".replace("-", "\N{MINUS SIGN}")
+    )
+    expect(readout).to_contain_text("0.833 s")
+
+    plot = page.get_by_role("figure", name="Translation (mm)").locator(".u-over")
+    plot.click(position={"x": 1, "y": 20})
+    expect(page.get_by_label("Frame", exact=True)).to_have_value("0")
+
+
+def test_the_viewer_works_by_keyboard_and_shows_notices(page, live_site, clip):
+    notice = {"kind": "repeated_frames", "message": "A frame repeats the <b>one</b> before.", "frames": [12]}
+    page.goto(Lab.seeded(live_site, clip, notices=[notice]).url())
+    notices = page.get_by_role("region", name="Notices")
+    expect(notices).to_contain_text(notice["message"])
+    notices.get_by_role("button", name="12").click()
+    expect(page.get_by_label("Frame", exact=True)).to_have_value("12")
+    wait_for_outlines(page)
+
+    page.keyboard.press("n")
+    expect(page.get_by_role("figure", name="Translation (px)")).to_be_visible()
+    fitted = page.get_by_test_id("zoom").inner_text()
+    page.keyboard.press("+")
+    expect(page.get_by_test_id("zoom")).not_to_have_text(fitted)
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("figure")).to_have_count(0)
+    page.keyboard.press("Space")
+    expect(page.get_by_label("Frame", exact=True)).to_have_value("39")
+    page.keyboard.press("?")
+    expect(page.get_by_role("dialog")).to_contain_text("Play or pause")
