@@ -191,3 +191,17 @@ def test_a_frame_goes_from_assignment_through_return_to_acceptance(
     assert step(rev, "accept", revision=2).json()["status"] == "accepted"
     edit(ann, video, "b3", ("a", "b2", square(2)), frame=3)
     assert queue(ann, "mine=true")[0] == (3, "submitted", 0)
+
+
+def test_an_earlier_revision_can_be_looked_at_without_restoring_it(ann, video):
+    edit(ann, video, "b1", ("a", None, square(0)))
+    then = list(shapes_on(ann, video).values())
+    edit(ann, video, "b2", ("a", "b1", None))
+    assert ann.get(f"{frame_url(video)}labels/?revision=1").json()["shapes"] == then
+    assert shapes_on(ann, video) == {}
+
+
+def test_two_people_never_get_the_same_group_id(ann, rev, video):
+    edit(ann, video, "b1", ("a", None, square(0, group_id=7)), frame=9)
+    url = f"/api/videos/{video.pk}/group-ids/"
+    assert [client.post(url, {"count": 3}).json()["first"] for client in (ann, rev)] == [8, 11]
