@@ -118,7 +118,14 @@ class ResultWriter:
 
     def finish(self, blocks: Iterable[pa.Table], grains: pa.Table, summary: Summary) -> None:
         """`blocks` are the final poses in frame order; none splits a frame."""
+        self.write_poses(blocks)
+        self.conclude(grains, summary)
+
+    def write_poses(self, blocks: Iterable[pa.Table]) -> None:
+        """The first half of `finish`, for a caller that learns the rest from the blocks."""
         self._write(self.folder / "poses.parquet", POSES, blocks)
+
+    def conclude(self, grains: pa.Table, summary: Summary) -> None:
         self._write(self.folder / "grains.parquet", GRAINS, [grains])
         partial = self.folder / "result.json.partial"
         partial.write_text(json.dumps({"format": FORMAT_VERSION, **asdict(summary)}), "utf-8")
@@ -173,9 +180,7 @@ class Result:
         ids, at = np.unique(newest_first, return_index=True)
         return poses, grains.take((len(newest_first) - 1 - at)[np.isin(ids, poses["track_id"])])
 
-    def _read(
-        self, kind: str, start: int, stop: int, filters: list[tuple[str, str, int]] | None
-    ) -> pa.Table:
+    def _read(self, kind: str, start: int, stop: int, filters: list[tuple[str, str, int]] | None) -> pa.Table:
         if not self.finished:
             try:
                 tables = [pq.read_table(path, filters=filters) for path in self._live(kind, start, stop)]

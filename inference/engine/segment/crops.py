@@ -1,0 +1,62 @@
+"""Random, augmented crops of the examples."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from inference.engine.segment.layers import MAP_STRIDE
+from inference.engine.segment.targets import Example
+
+UPRIGHT_SHARE = 0.5  # A rig's lamp stays put, so these crops teach which side of a grain is in shadow.
+NOISE_PX = 512
+
+
+class Cropper:
+    def __init__(self, examples: list[Example], size_px: int, zoom_spread: float, seed: int) -> None:
+        """`zoom_spread` is the largest change of size, as a natural logarithm."""
+        self.examples, self.size_px, self.zoom_spread = examples, size_px, zoom_spread
+        self.rng = np.random.default_rng(seed)
+        self.noise = self.rng.standard_normal((NOISE_PX + size_px, NOISE_PX + size_px, 1), np.float32)
+        shares = np.array([len(example.centres_px) for example in examples], float)
+        self.shares = shares / shares.sum()
+
+    def batch(self, count: int) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+        """Pictures (N, S, S, 3) and their targets (N, S / 2, S / 2, 4)."""
+        pictures, targets = zip(*(self._crop() for _ in range(count)), strict=True)
+        return np.stack(pictures), np.stack(targets)
+
+    def _crop(self) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+        rng, size = self.rng, self.size_px
+        example = self.examples[rng.choice(len(self.examples), p=self.shares)]
+        centre = example.centres_px[rng.integers(len(example.centres_px))] + rng.uniform(-0.2, 0.2, 2) * size
+        upright = rng.random() < UPRIGHT_SHARE
+        angle = rng.uniform(-0.2, 0.2) if upright else rng.uniform(0, 2 * np.pi)
+        stretch = np.exp(rng.uniform(-1, 1) * self.zoom_spread + rng.uniform(-0.08, 0.08, 2))
+        stretch[0] *= 1 if upright else rng.choice([-1, 1])
+        linear = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) * stretch
+        back = np.c_[linear, centre - linear @ (size / 2, size / 2)]
+
+        def warp(image: NDArray[np.uint8], flag: int) -> NDArray[np.uint8]:
+            return cv2.warpAffine(image, back, (size, size), flags=flag | cv2.WARP_INVERSE_MAP)
+
+        cells = (size // MAP_STRIDE,) * 2
+        targets = cv2.resize(warp(example.targets, cv2.INTER_LINEAR), cells, interpolation=cv2.INTER_AREA)
+        if example.has_classes:  # Class numbers cannot be averaged.
+            targets[..., 3] = warp(example.targets, cv2.INTER_NEAREST)[::MAP_STRIDE, ::MAP_STRIDE, 3]
+        return self._relight(warp(example.rgb, cv2.INTER_LINEAR)), targets
+
+    def _relight(self, picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        rng, size = self.rng, self.size_px
+        if rng.random() < 0.15:
+            picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.4, 1.4))
+        # Grains in another clip have other colours, so the channels are mixed freely.
+        hues = np.eye(3)[rng.permutation(3)] if rng.random() < 0.3 else np.eye(3)
+        saturation = rng.uniform(0.5, 1.3)
+        mix = (saturation * hues + (1 - saturation) / 3) * np.exp(rng.normal(0, 0.05, (3, 1)))
+        curve = 255 * np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.15)) * np.exp(rng.normal(0, 0.18))
+        picture = cv2.transform(cv2.LUT(picture, curve.clip(0, 255).astype(np.uint8)), mix)
+        if rng.random() < 0.3:
+            top, left = rng.integers(NOISE_PX, size=2)
+            noise = self.noise[top : top + size, left : left + size] * np.float32(rng.uniform(0, 5))
+            picture = (picture + noise).clip(0, 255).astype(np.uint8)
+        return picture

@@ -1,0 +1,27 @@
+"""The light network: a small U-Net that does its work at a quarter of the resolution."""
+
+from torch import Tensor, nn
+
+from inference.engine.segment.layers import ConvBlock, Decoder
+
+WIDTHS = [32, 48, 64, 96]
+
+
+class LightNetwork(nn.Module):
+    def __init__(self, classes: int) -> None:
+        super().__init__()
+        first = nn.Sequential(ConvBlock(3, WIDTHS[0], 6, 4), ConvBlock(WIDTHS[0], WIDTHS[0]))
+        deeper = [
+            nn.Sequential(ConvBlock(inputs, outputs, 3, 2), ConvBlock(outputs, outputs))
+            for inputs, outputs in zip(WIDTHS, WIDTHS[1:], strict=False)
+        ]
+        self.stages = nn.ModuleList([first, *deeper])
+        self.decoder = Decoder(WIDTHS, classes)
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        """`pictures` is (N, 3, H, W) uint8, with sides that are multiples of 32."""
+        x, features = pictures.to(self.decoder.head.weight.dtype).sub_(110).div_(64), []
+        for stage in self.stages:
+            x = stage(x)
+            features.append(x)
+        return self.decoder(features)

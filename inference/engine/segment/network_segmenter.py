@@ -1,0 +1,111 @@
+"""Runs a trained network over a picture of any size."""
+
+from itertools import product
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import nn
+
+from granreview.errors import InputError
+from inference.engine.model_file import ModelInfo, read_info, read_weights
+from inference.engine.segment.device import best_device, fast_dtype, mixed_precision
+from inference.engine.segment.instances import separate_grains
+from inference.engine.segment.layers import MAP_STRIDE
+from inference.engine.segment.light import LightNetwork
+from inference.engine.segment.segmentation import Segmentation
+
+MAX_ZOOM = 4
+TILE_PX = {"light": 2048, "exact": 1024}  # Bounds the memory.
+TILE_MARGIN_PX = 96
+
+
+def build_network(kind: str, classes: int) -> nn.Module:
+    if kind == "light":
+        return LightNetwork(classes)
+    from inference.engine.segment.exact import ExactNetwork  # transformers takes seconds to import.
+
+    return ExactNetwork(classes)
+
+
+def load_network(path: Path, info: ModelInfo) -> nn.Module:
+    network = build_network(info.network, len(info.labels))
+    try:
+        network.load_state_dict({name: torch.from_numpy(x) for name, x in read_weights(path).items()})
+    except (RuntimeError, TypeError) as error:
+        raise InputError(f"The weights in {path.name} do not fit the network that it names.") from error
+    return network
+
+
+def zoomed(rgb: NDArray[np.uint8], size_px: tuple[int, int]) -> NDArray[np.uint8]:
+    """Resize without aliasing; OpenCV's area filter is slow at uneven ratios."""
+    while rgb.shape[1] >= 2 * size_px[0] and rgb.shape[0] >= 2 * size_px[1]:
+        rgb = cv2.resize(rgb, (rgb.shape[1] // 2, rgb.shape[0] // 2), interpolation=cv2.INTER_AREA)
+    return cv2.resize(rgb, size_px, interpolation=cv2.INTER_LINEAR)
+
+
+class NetworkSegmenter:
+    def __init__(self, network: nn.Module, info: ModelInfo, grain_px: float | None = None) -> None:
+        self.device = best_device()
+        self.network, self.info = network.to(self.device).eval(), info
+        if info.network == "exact":
+            network.get_submodule("encoder").to(fast_dtype(self.device))
+        self.grain_px = grain_px or info.grain_px
+        self.every_frames = 10 if info.network == "light" else 30
+        self._zoom = min(info.zoom * info.grain_px / self.grain_px, MAX_ZOOM)
+        self._min_area_px = np.pi / 4 * (info.min_diameter_px * self.grain_px / info.grain_px) ** 2
+        self._tile_px = TILE_PX[info.network]
+
+    def segment(self, rgb: NDArray[np.uint8]) -> Segmentation:
+        height, width = rgb.shape[:2]
+        columns, rows = (max(round(side * self._zoom / MAP_STRIDE), 1) for side in (width, height))
+        seen = zoomed(rgb, (columns * MAP_STRIDE, rows * MAP_STRIDE))
+        while True:
+            try:
+                logits = self._logits(seen)
+                break
+            except torch.OutOfMemoryError:
+                if self._tile_px <= 4 * TILE_MARGIN_PX:
+                    raise
+                self._tile_px //= 2
+        return separate_grains(logits, (width, height), self.info.labels, self._min_area_px)
+
+    def _logits(self, seen: NDArray[np.uint8]) -> NDArray[np.float32]:
+        height, width = seen.shape[:2]
+        logits = None
+        for (top, y0, y1, bottom), (left, x0, x1, right) in product(self._spans(height), self._spans(width)):
+            tile = self._tile_logits(seen[top:bottom, left:right])
+            if logits is None:
+                logits = np.empty((len(tile), height // MAP_STRIDE, width // MAP_STRIDE), np.float32)
+            logits[:, _cells(y0, y1), _cells(x0, x1)] = tile[
+                :, _cells(y0 - top, y1 - top), _cells(x0 - left, x1 - left)
+            ]
+        assert logits is not None
+        return logits
+
+    def _spans(self, side_px: int) -> list[tuple[int, int, int, int]]:
+        """For each tile along one side: its start, the part that is kept, and its end."""
+        count = 1 if side_px <= self._tile_px else -(-side_px // (self._tile_px - 2 * TILE_MARGIN_PX))
+        cuts = [side_px * i // count // MAP_STRIDE * MAP_STRIDE for i in range(count + 1)]
+        return [
+            (max(a - TILE_MARGIN_PX, 0), a, b, min(b + TILE_MARGIN_PX, side_px))
+            for a, b in zip(cuts, cuts[1:], strict=False)
+        ]
+
+    @torch.inference_mode()
+    def _tile_logits(self, tile: NDArray[np.uint8]) -> NDArray[np.float32]:
+        padded = cv2.copyMakeBorder(tile, 0, -tile.shape[0] % 32, 0, -tile.shape[1] % 32, cv2.BORDER_CONSTANT)
+        pictures = torch.from_numpy(padded)[None].permute(0, 3, 1, 2).to(self.device)
+        with mixed_precision(self.device):
+            return self.network(pictures)[0].float().cpu().numpy()
+
+
+def _cells(start_px: int, stop_px: int) -> slice:
+    return slice(start_px // MAP_STRIDE, stop_px // MAP_STRIDE)
+
+
+def load(path: Path, grain_px: float | None) -> NetworkSegmenter:
+    info = read_info(path)
+    return NetworkSegmenter(load_network(path, info), info, grain_px)

@@ -1,0 +1,64 @@
+"""A frame that the tracker can still go back to, with its rows so far."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotation.media import Frame
+from inference.engine.track import uncertainty
+from inference.engine.track.bands import Bands, make_bands
+from inference.engine.track.roster import Roster, Slots, as_pairs, carried, padded
+from inference.engine.track.sighting import Sighting
+
+ROW = np.dtype(
+    [
+        ("id", "i8"),  # 0 where the slot's grain was not seen.
+        ("pose", "f8", 3),  # Of the anchor.
+        ("roll_px", "f4", 2),
+        ("match", "f4"),
+        ("shortfall", "f4"),  # How far the match is below what was expected.
+        ("position_sd_px", "f4"),
+        ("angle_sd", "f4"),  # NaN while the angle is held.
+        ("doubt", "u1"),
+    ],
+    align=True,
+)
+
+
+class Moment:
+    def __init__(self, frame: Frame, white_level: int) -> None:
+        self.index, self.time_s, self.white_level = frame.index, frame.time_s, white_level
+        self.frame: Frame | None = frame  # Dropped once it cannot be segmented any more.
+        self.height_px, self.width_px = frame.gray().shape
+        self.bands: Bands = make_bands(frame.gray(), white_level)
+        self.sighting: Sighting | None = None
+        self.clarity = 1.0  # This frame's matches against the usual: below 1 when out of focus.
+        self._rows = np.zeros(0, ROW)
+
+    def rows(self, roster: Roster) -> NDArray[np.void]:
+        """By slot."""
+        if len(self._rows) < len(roster.tracks):
+            self._rows = padded(self._rows, len(roster.tracks))
+        return self._rows
+
+    def record(
+        self, roster: Roster, slots: Slots, fits: NDArray[np.void], doubts: NDArray[np.integer] | int = 0
+    ) -> None:
+        rows = self.rows(roster)
+        rows["id"][slots], rows["doubt"][slots] = roster.tracks["id"][slots], doubts
+        rows["pose"][slots, :2] = as_pairs(carried(fits["pose"], roster.grains["anchor_px"][slots]))
+        rows["pose"][slots, 2], rows["roll_px"][slots] = fits["pose"][:, 2], fits["roll_px"]
+        plain = roster.grains["plain"][slots]
+        rows["match"][slots], rows["position_sd_px"][slots] = (
+            fits["match"],
+            uncertainty.position_sd_px(fits, plain),
+        )
+        rows["shortfall"][slots] = roster.tracks["usual_match"][slots] * self.clarity - fits["match"]
+        rows["angle_sd"][slots] = np.where(plain, np.nan, uncertainty.angle_sd(fits))
+
+    def seen(self, roster: Roster) -> Slots:
+        return np.flatnonzero(self.rows(roster)["id"])
+
+    def grid_poses(self, roster: Roster, slots: Slots) -> NDArray[np.float64]:
+        poses = self.rows(roster)["pose"][slots]
+        poses[:, :2] = as_pairs(carried(poses, -roster.grains["anchor_px"][slots]))
+        return poses

@@ -1,0 +1,37 @@
+"""A second try at doubtful rows just before they are sealed, with templates that have seen what came after."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from inference.engine.track.locator import SURPRISE_COST, Locator, separation
+from inference.engine.track.moment import Moment
+
+SHORTFALL = 0.1  # Rows that match this much worse than usual are tried again.
+FIRST_ROWS = 6  # And so are a track's first rows, which its template hardly knew.
+
+
+def polish(locator: Locator, moments: Sequence[Moment], count: int) -> None:
+    """Go backwards over the first `count` moments, starting each row from the one after it."""
+    roster = locator.roster
+    for at in reversed(range(min(count, len(moments) - 1))):
+        moment, later = moments[at], moments[at + 1]
+        rows, seen = moment.rows(roster), moment.seen(roster)
+        seen = seen[(later.rows(roster)["id"][seen] > 0) & ~roster.grains["plain"][seen]]
+        early = moment.index < roster.tracks["first_frame"][seen] + FIRST_ROWS
+        slots = seen[early | (rows["shortfall"][seen] > SHORTFALL)]
+        if not len(slots):
+            continue
+        own, after = moment.grid_poses(roster, slots), later.grid_poses(roster, slots)
+        both = np.intersect1d(moment.seen(roster), later.seen(roster))
+        drift = np.median(rows["pose"][both] - later.rows(roster)["pose"][both], axis=0)
+        fits = np.tile(roster.fits[slots], 2)
+        fits["pose"], fits["roll_px"] = np.r_[own, after + drift], np.tile(rows["roll_px"][slots], (2, 1))
+        locator.register(moment, np.tile(slots, 2), fits)
+        fits = fits.reshape(2, -1)
+        steps = separation(fits["pose"], after + drift, roster.diameters_px(slots))
+        merits = fits["match"] - SURPRISE_COST * np.log1p((steps / 0.04) ** 2) - [[0], [0.01]]
+        best = fits[merits.argmax(0), np.arange(len(slots))]
+        # The template may have been started afresh since, and know nothing of this frame.
+        usable = best["match"] > np.minimum(rows["match"][slots] - 0.1, 0.45)
+        moment.record(roster, slots[usable], best[usable], rows["doubt"][slots[usable]])

@@ -1,0 +1,180 @@
+"""Robust Gauss-Newton registration of a grain's template to a frame.
+
+The unknowns are those of the Jacobian's rows: shift along the grid's two axes, turn, gain, the
+slide of the texture as the grain rolls, and blur.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inference.engine.jit import kernel
+from inference.engine.track.bands import Bands
+from inference.engine.track.grain import COARSE, FINE, FINE_CELLS, LAYER_STARTS, SIDE
+from inference.engine.track.jacobian import prepare
+from inference.engine.track.likeness import likeness
+from inference.engine.track.sampling import (
+    BLUR,
+    RESIDUAL,
+    ROLL_U,
+    SEEN,
+    SHADE,
+    TEMPLATE,
+    TRUST,
+    TURN,
+    VALUES,
+    WEIGHT,
+    XS,
+    Floats,
+    LampTable,
+    dot,
+    f32,
+    sample,
+    scratch,
+)
+
+UNKNOWNS = BLUR + 1
+MAX_STEPS = 7
+DONE_CELLS = (0.05, 0.15)  # A step this short ends the search, on the fine and the coarse layer.
+STALE_CELLS = 0.3  # After a longer step, the normal matrix is built again.
+OVERSTEP = 1.2  # Down-weighting outliers makes each step fall short.
+OUTLIER = 4.0  # A squared residual this many times the usual counts for a quarter.
+COARSE_HOLD = 0.075  # The weight of the coarse layer's answer in the fine one's.
+ROLL_REACH_CELLS = 1.0  # How far a texture is expected to slide at most.
+BLUR_SD = 0.1
+HELD = 1e12
+
+Vector = NDArray[np.float64]
+
+
+@kernel
+def register_all(
+    grains: NDArray[np.void],
+    slots: NDArray[np.int64],
+    fits: NDArray[np.void],
+    bands: Bands,
+    lamp: LampTable,
+    which: NDArray[np.int64],
+) -> None:
+    work = scratch()
+    for at in which:
+        register(grains[slots[at]], fits[at], bands, lamp, work)
+
+
+@kernel
+def register(grain: np.void, fit: np.void, bands: Bands, lamp: LampTable, work: Floats) -> None:
+    """Move `fit` to the nearest best pose: on the coarse layer, then on the fine one."""
+    for layer in (COARSE, FINE):
+        prepare(grain, fit["pose"][2], layer, lamp, work)
+        _refine(grain, fit, layer, bands, work)
+    window = grain["window"]
+    fit["in_view"] = dot(work[SEEN], window, FINE_CELLS) / (dot(window, window, FINE_CELLS) + 1e-6)
+    fit["match"] = 0.6 * fit["matches"][FINE] + 0.4 * fit["matches"][COARSE]
+
+
+@kernel
+def _refine(grain: np.void, fit: np.void, layer: int, bands: Bands, work: Floats) -> None:
+    count, cell_px = LAYER_STARTS[layer + 1] - LAYER_STARTS[layer], grain["cell_px"] * (1 + layer)
+    pose, gain, blur = fit["pose"], fit["gain"][layer], fit["blur"][layer]
+    # Two springs on each unknown: one to where this layer began, and one to zero.
+    space = np.zeros((2 * UNKNOWNS + 4, UNKNOWNS))
+    inverse, spare = space[:UNKNOWNS], space[UNKNOWNS : 2 * UNKNOWNS]
+    to_start, to_zero, moved, pull = space[-4], space[-3], space[-2], space[-1]
+    if layer == FINE:
+        to_start[0] = to_start[1] = COARSE_HOLD / fit["position_sd_px"] ** 2
+        to_start[TURN] = COARSE_HOLD / (fit["angle_sd"] ** 2 + 1 / HELD)
+    if grain["plain"]:
+        to_start[TURN] = HELD
+    for axis in range(2):
+        rolls = layer == FINE and not grain["plain"]
+        to_start[ROLL_U + axis] = 1 / (fit["roll_give_cells"] * cell_px) ** 2 if rolls else HELD
+        to_zero[ROLL_U + axis] = 1 / (ROLL_REACH_CELLS * cell_px) ** 2
+    to_zero[BLUR] = 1 / BLUR_SD**2
+
+    stride = np.inf
+    for _ in range(MAX_STEPS):
+        sample(grain, fit, layer, bands, work)
+        _weigh(count, f32(gain), f32(blur), work)
+        # The residual falls as the grid moves up the template's slopes, which the gain scales.
+        scales = (-gain, -gain, -gain, 1.0, -gain, -gain, 1.0)
+        if stride > STALE_CELLS * cell_px:
+            weight, weighted = work[WEIGHT], work[XS]
+            for row in range(UNKNOWNS):
+                jacobian = work[row]
+                for i in range(count):
+                    weighted[i] = weight[i] * jacobian[i]
+                for column in range(row + 1):
+                    product = dot(weighted, work[column], count) * scales[row] * scales[column]
+                    spare[row, column] = spare[column, row] = product
+                spare[row, row] += to_start[row] + to_zero[row] + 1e-3
+            _invert(spare, inverse)
+        sizes = (0.0, 0.0, 0.0, 0.0, fit["roll_px"][0], fit["roll_px"][1], blur)
+        for row in range(UNKNOWNS):
+            pull[row] = (
+                scales[row] * dot(work[RESIDUAL], work[row], count)
+                - to_start[row] * moved[row]
+                - to_zero[row] * sizes[row]
+            )
+        step = spare[0]
+        for row in range(UNKNOWNS):
+            step[row] = 0
+            for column in range(UNKNOWNS):
+                step[row] += inverse[row, column] * pull[column]
+
+        stride = np.hypot(step[0], step[1]) + abs(step[TURN]) * 0.35 * SIDE * grain["cell_px"]
+        brake = min(OVERSTEP, 1.5 * cell_px / (stride + 1e-9))
+        for row in range(UNKNOWNS):
+            step[row] *= brake if row <= TURN else min(brake, 1)
+            moved[row] += step[row]
+        cos, sin = np.cos(pose[2]), np.sin(pose[2])
+        pose[0] += cos * step[0] - sin * step[1]
+        pose[1] += sin * step[0] + cos * step[1]
+        pose[2] += step[TURN]
+        for axis in range(2):
+            fit["roll_px"][axis] += step[ROLL_U + axis]
+        gain, blur = min(max(gain + step[TEMPLATE], 0.15), 3), min(max(blur + step[BLUR], -0.3), 0.3)
+        if stride < DONE_CELLS[layer] * cell_px:
+            break
+    fit["matches"][layer], fit["gain"][layer], fit["blur"][layer] = (
+        likeness(grain, layer, gain, work),
+        gain,
+        blur,
+    )
+    fit["position_sd_px"] = np.sqrt(abs(inverse[0, 0] + inverse[1, 1]) / 2)
+    fit["angle_sd"] = np.sqrt(abs(inverse[TURN, TURN]))
+
+
+@kernel
+def _weigh(count: int, gain: np.float32, blur: np.float32, work: Floats) -> None:
+    """Fill WEIGHT with each cell's robust weight, and RESIDUAL with its weighted residual."""
+    values, seen, shade, trust = work[VALUES], work[SEEN], work[SHADE], work[TRUST]
+    template, laplacian, weight, residual = work[TEMPLATE], work[BLUR], work[WEIGHT], work[RESIDUAL]
+    dim, cells, size = min(gain, f32(1)), f32(1e-6), f32(0)
+    for i in range(count):
+        residual[i] = values[i] - dim * shade[i] - gain * template[i] - blur * laplacian[i]
+    for i in range(count):
+        cells += seen[i]
+        size += seen[i] * abs(residual[i]) * np.sqrt(trust[i])
+    spread = (size / cells) ** 2 + f32(0.02)
+    soften = f32(1 / OUTLIER) / spread
+    for i in range(count):
+        fade = f32(1) + residual[i] * residual[i] * trust[i] * soften
+        weight[i] = seen[i] * trust[i] / (spread * fade * fade)
+        residual[i] *= weight[i]
+
+
+@kernel
+def _invert(matrix: Vector, inverse: Vector) -> None:
+    """Gauss-Jordan, which spoils `matrix`. At this size LAPACK's call would cost more than a whole step."""
+    for row in range(UNKNOWNS):
+        for column in range(UNKNOWNS):
+            inverse[row, column] = row == column
+    for pivot in range(UNKNOWNS):
+        scale = 1 / matrix[pivot, pivot]
+        for column in range(UNKNOWNS):
+            matrix[pivot, column] *= scale
+            inverse[pivot, column] *= scale
+        for row in range(UNKNOWNS):
+            factor = matrix[row, pivot] * (row != pivot)
+            for column in range(UNKNOWNS):
+                matrix[row, column] -= factor * matrix[pivot, column]
+                inverse[row, column] -= factor * inverse[pivot, column]

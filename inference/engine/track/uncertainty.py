@@ -1,0 +1,38 @@
+"""From the fit's formal errors to standard uncertainties that hold against truth.
+
+A fit treats its cells as independent, which neighbouring cells are not, and the less so the
+worse the match. The factors here were set on simulated clips; docs/engine.md has their coverage.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Values = NDArray[np.floating]
+
+CENTRE_SD = 0.12  # Of a centroid, in diameters, if the shape never agreed with the segmenter at all.
+ROLL_SD = 0.45  # The share of a texture's slide that may really be the grain's own shift.
+PLAIN_SD_PX = 0.25  # A plain grain is only as exact as its outline.
+
+
+def _inflation(matches: Values) -> Values:
+    return 1.8 + 9 * (1 - matches.clip(0, 1))
+
+
+def angle_sd(fits: NDArray[np.void]) -> Values:
+    """Of one frame's angle, in radians."""
+    return fits["angle_sd"] * _inflation(fits["match"])
+
+
+def position_sd_px(fits: NDArray[np.void], plain: NDArray[np.bool_]) -> Values:
+    """Of one frame's position: the root mean square distance from the truth."""
+    fitted_px = 1.3 * fits["position_sd_px"] * _inflation(fits["match"])
+    return np.sqrt(fitted_px**2 + ROLL_SD**2 * (fits["roll_px"] ** 2).sum(1) + plain * PLAIN_SD_PX**2)
+
+
+def centre_sd_px(diameters_px: Values, usual_ious: Values) -> Values:
+    return CENTRE_SD * (1 - usual_ious) * diameters_px
+
+
+def swing_sd_px(centre_sd_px: Values, turns: Values) -> Values:
+    """A centre that is slightly off swings round the true one as the grain turns."""
+    return centre_sd_px * 2 * np.abs(np.sin(turns / 2))
