@@ -11,8 +11,9 @@ from pydantic import BaseModel
 from granreview import __version__
 from granreview.errors import InputError
 from inference.engine.measure import Measurer, MeasureSettings
+from inference.engine.measure.chunks import only_tracks
 from inference.engine.measure.filters import Filter
-from inference.engine.measure.survey import Survey, only_tracks, survey_tracks
+from inference.engine.measure.survey import Survey, survey_tracks
 from inference.reports.calibrating import video_settings
 from inference.reports.keys import key_of
 from inference.reports.wording import Facts, calibration_facts, counted, filter_facts
@@ -92,7 +93,7 @@ class Subject:
             yield block
 
     def measurer(self) -> Measurer:
-        return Measurer(self.blocks(), self.grains, self.settings)
+        return Measurer(self.watched(self.tracks.blocks()), self.grains, self.settings, self.wanted)
 
     @cached_property
     def provenance(self) -> Provenance:

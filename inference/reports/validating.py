@@ -1,12 +1,11 @@
 """A run's errors against its video's truths, for raw, threshold-filtered and reviewed chains."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 from itertools import product
 from typing import Literal, get_args
 
-import pyarrow as pa
 from pydantic import BaseModel
 
 from annotation.models import Video
@@ -14,7 +13,7 @@ from granreview.errors import InputError
 from inference.assist.axes.matching import Axis, marked_axes, match_axes
 from inference.engine.measure import Measurer
 from inference.engine.measure.errors import Validation, pool
-from inference.engine.measure.survey import only_tracks, survey_tracks
+from inference.engine.measure.survey import survey_tracks
 from inference.engine.measure.validation import (
     AxisMark,
     Estimator,
@@ -26,6 +25,7 @@ from inference.reports.charts import Chart, truth_charts
 from inference.reports.models import TurntableTruth
 from inference.reports.subject import Subject
 from inference.reports.wording import TextTable, counted, figure
+from inference.runs.tracks import Tracks
 
 ChainSet = Literal["Raw", "Threshold-filtered", "Reviewed"]
 
@@ -142,28 +142,19 @@ def _check(
     compare: Callable[[Measurer], Validation],
     turntable: Turntable | None = None,
 ) -> Check:
-    def measurer(blocks: Iterable[pa.Table], grains: pa.Table) -> Measurer:
-        return Measurer(subject.watched(blocks), grains, subject.settings)
+    def measurer(tracks: Tracks, only: Collection[int] | None = None) -> Measurer:
+        return Measurer(subject.watched(tracks.blocks()), tracks.grains(), subject.settings, only)
 
     raw = subject.run.result()
-    grains = raw.grains()
-    survey = survey_tracks(raw.blocks(), grains, subject.settings)
-    unedited, jumping = (
-        measurer(raw.blocks(), grains),
-        set(survey.track_ids[~survey.within_threshold].tolist()),
-    )
-    timed = unedited.filter is not None
+    survey, unedited = survey_tracks(raw.blocks(), raw.grains(), subject.settings), measurer(raw)
+    timed, jumping = unedited.filter is not None, survey.track_ids[~survey.within_threshold]
     if turntable and not timed:
         raise InputError("A turntable's speed can be checked only once the capture rate is set.")
     outcomes: dict[ChainSet, Validation] = {"Raw": compare(unedited)}
-    outcomes["Threshold-filtered"] = outcomes["Raw"]
-    if jumping:
-        passing = only_tracks(raw.blocks(), set(grains["track_id"].to_pylist()) - jumping)
-        outcomes["Threshold-filtered"] = compare(measurer(passing, grains))
+    passing = survey.track_ids[survey.within_threshold].tolist()
+    outcomes["Threshold-filtered"] = compare(measurer(raw, passing)) if len(jumping) else outcomes["Raw"]
     if approved := subject.standing.approved:
-        outcomes["Reviewed"] = compare(
-            measurer(only_tracks(subject.tracks.blocks(), approved), subject.grains)
-        )
+        outcomes["Reviewed"] = compare(measurer(subject.tracks, approved))
     shown: ChainSet = "Reviewed" if approved and outcomes["Reviewed"].curves else "Raw"
     best = outcomes[shown]
     notes = [

@@ -16,6 +16,11 @@ def frames_between(poses: pa.Table, start: int, stop: int) -> pa.Table:
     return poses.slice(first, last - first)
 
 
+def only_tracks(blocks: Iterable[pa.Table], track_ids: Iterable[int]) -> Iterable[pa.Table]:
+    wanted = np.fromiter(track_ids, np.int32)
+    return (block.filter(np.isin(block["track_id"].to_numpy(), wanted)) for block in blocks)
+
+
 def by_frame(tables: Iterable[pa.Table]) -> Iterator[tuple[int, pa.Table]]:
     for table in tables:
         frames, starts, counts = np.unique(table["frame"].to_numpy(), return_index=True, return_counts=True)
@@ -32,7 +37,7 @@ def with_context(blocks: Iterable[pa.Table], context_frames: int) -> Iterator[tu
         block = next(stream, None)
         ended = block is None
         if block is not None:
-            held = pa.concat_tables([held, block])
+            held = pa.concat_tables([held, block]) if held.num_rows else block
         frames = held["frame"].to_numpy().astype(np.int64)
         while (first := int(np.searchsorted(frames, done))) < len(frames):
             start = frames[first]

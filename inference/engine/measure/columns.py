@@ -10,6 +10,7 @@ _TYPES = {
     "particle": pa.int32(),
     "label": _TEXT,
     "filter": _TEXT,
+    "origin": _TEXT,
     "suspect": pa.int8(),
     "filter_edge": pa.int8(),
 }
@@ -23,7 +24,7 @@ _COLUMNS = """
     velocity_sd_{u}_s acceleration_sd_{u}_s2 omega_sd_deg_s filter filter_window_s filter_edge
     area_{u}2 diameter_{u} major_{u} minor_{u} axis_angle_deg
     ellipse_x_{u} ellipse_y_{u} bisect_x_{u} bisect_y_{u} axis_rotation_deg
-    particle x y
+    origin particle x y
 """
 
 

@@ -1,6 +1,6 @@
 """Turns a stream of poses into the measurement table. docs/columns.md defines every column."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from inference.engine.measure.chunks import with_context
+from inference.engine.measure.chunks import only_tracks, with_context
 from inference.engine.measure.clock import SAMPLE_FRAMES, Clock
 from inference.engine.measure.columns import measurement_schema
 from inference.engine.measure.filters import Filter, design_filter, drive_warnings
@@ -35,13 +35,22 @@ def measure_blocks(
 class Measurer:
     """Iterates once over the measurements. Its clock and filter are known from the start."""
 
-    def __init__(self, blocks: Iterable[pa.Table], grains: pa.Table, settings: MeasureSettings) -> None:
+    def __init__(
+        self,
+        blocks: Iterable[pa.Table],
+        grains: pa.Table,
+        settings: MeasureSettings,
+        only: Collection[int] | None = None,
+    ) -> None:
+        """`only` picks tracks. The clock is still fitted to all, so the choice cannot change it."""
         self.calibration = settings.effective
         self.unit = self.calibration.unit
         self.schema = measurement_schema(self.unit)
         self.placer = Placer(settings)
         self.shapes = Shapes(grains)
         self.clock, self._blocks = _fit_clock(iter(blocks), self.calibration.capture_fps)
+        if only is not None:
+            self._blocks = iter(only_tracks(self._blocks, only))
         self.filter: Filter | None = design_filter(self.calibration, self.clock.mean_fps)
         self._travel = Travel(len(grains))
         self._placing, self._turning = Turning(len(grains)), Turning(len(grains))
@@ -107,14 +116,16 @@ class Measurer:
             f"velocity_sd_{u}_s": position_gain * position_sd,
             f"acceleration_sd_{u}_s2": acceleration_gain * position_sd,
             "omega_sd_deg_s": turn_gain * kept["rotation_sd_deg"],
-            "filter": pa.DictionaryArray.from_arrays(
-                np.zeros(len(index), np.int32), [self.filter.name if self.filter else "none"]
-            ),
+            "filter": _repeated(self.filter.name if self.filter else "none", len(index)),
             "filter_window_s": np.full(len(index), self.filter.window_s if self.filter else np.nan),
             "filter_edge": edge,
             f"area_{u}2": area,
             f"diameter_{u}": np.sqrt(area * (4 / np.pi)),
             **self._papers_estimators(index, frames, patch, placed.screen_rad[new], ~np.isnan(rotation)),
+            # Only a run that has been edited says where its rows came from.
+            "origin": poses["origin"][new].combine_chunks()
+            if "origin" in poses.column_names
+            else _repeated("tracked", len(index)),
             "particle": kept["track_id"],
             **self._pair("x", "y", patch.at),
         }
@@ -196,5 +207,9 @@ def _fit_clock(blocks: Iterator[pa.Table], capture_fps: float | None) -> tuple[C
     return Clock.fit(frames, times_s, capture_fps), chain(ahead, blocks)
 
 
+def _repeated(word: str, count: int) -> pa.Array:
+    return pa.DictionaryArray.from_arrays(np.zeros(count, np.int32), [word])
+
+
 def _cast(values: Any, kind: pa.DataType) -> Any:
-    return values if isinstance(values, pa.Array) else values.astype(kind.to_pandas_dtype())
+    return values.cast(kind) if isinstance(values, pa.Array) else values.astype(kind.to_pandas_dtype())

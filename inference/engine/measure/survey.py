@@ -63,8 +63,3 @@ def survey_tracks(blocks: Iterable[pa.Table], grains: pa.Table, settings: Measur
         low=complex(*low),
         high=complex(*high),
     )
-
-
-def only_tracks(blocks: Iterable[pa.Table], track_ids: Iterable[int]) -> Iterable[pa.Table]:
-    wanted = np.fromiter(track_ids, np.int32)
-    return (block.filter(np.isin(block["track_id"].to_numpy(), wanted)) for block in blocks)

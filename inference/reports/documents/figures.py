@@ -142,6 +142,7 @@ def _cells(
 def _roses(bed: Bed, source: Provenance) -> Figure:
     page = _page(source, raw=True)
     page.suptitle("Orientation of the long axes", x=0.04, ha="left", fontsize=8)
+    most = max(max(rose.counts) for rose in bed.roses)
     for at, rose in enumerate(bed.roses, 1):
         axes = page.add_subplot(1, len(bed.roses), at, projection="polar", axisbelow=True)
         assert isinstance(axes, PolarAxes)
@@ -154,8 +155,8 @@ def _roses(bed: Bed, source: Provenance) -> Figure:
             lw=0.3,
         )
         axes.set_thetagrids([0, 90, 180, 270])
-        axes.set(xlabel=f"Frame {rose.frame:,}", ylim=(0, max(max(each.counts) for each in bed.roses)))
-        axes.locator_params(axis="y", nbins=3, integer=True)
+        axes.set(xlabel=f"Frame {rose.frame:,}", ylim=(0, most))
+        axes.set_rgrids([most // 2 or most, most])
         axes.tick_params(labelsize=5, pad=-2)
     return page
 
