@@ -84,3 +84,18 @@ def test_deleting_a_video_removes_its_results_and_stops_its_jobs(
         purge_video(video, supervisor)
     job.refresh_from_db()
     assert (job.state, folder.exists(), Run.objects.exists()) == ("cancelled", False, False)
+
+
+def test_an_analysis_without_a_model_makes_one_and_says_so(api, annotator, labelled, run_jobs, monkeypatch):
+    from inference.engine import training
+
+    monkeypatch.setitem(training.DEFAULT_STEPS, "light", 5)  # How well it learns is the engine's to test.
+    client = api(annotator)
+    started = client.post(f"/api/videos/{labelled.pk}/runs/", {"model": None, "grain_px": 36}).json()
+    assert {(job.state, job.error) for job in run_jobs()} == {("done", "")}
+
+    run = client.get(f"/api/runs/{started['id']}/").json()
+    model = client.get(f"/api/models/{run['model']}/").json()
+    assert run["model_made_labels"] and "model_made_labels" in [notice["kind"] for notice in run["notices"]]
+    assert (model["origin"], model["ready"], model["model_made_labels"]) == ("automatic", True, True)
+    assert client.get(f"/api/runs/{run['id']}/measurements.csv").getvalue().startswith(b"frame,time_s,")
