@@ -5,7 +5,6 @@ import os
 import sys
 from difflib import get_close_matches
 from importlib import import_module
-from importlib.util import find_spec
 from typing import NoReturn
 
 from granreview import __version__
@@ -17,7 +16,6 @@ COMMANDS = {
     "worker": ("granreview.commands.worker", "Run jobs for a server that shares this data folder"),
     "train": ("inference.commands.train", "Train a model from LabelMe folders"),
     "analyze": ("inference.commands.analyze", "Track and measure every grain in a video"),
-    "evaluate": ("inference.commands.evaluate", "Score a result against the truth"),
     "simulate": ("inference.commands.simulate", "Make a clip of moving grains with exact truth"),
     "convert": ("annotation.commands.convert", "Convert labels between LabelMe, COCO, YouTube-VIS and MOT"),
     "backup": ("granreview.commands.backup", "Copy the database and files of a server, running or not"),
@@ -52,7 +50,7 @@ def main(argv: list[str] | None = None) -> None:
 
 
 def _overview() -> str:
-    lines = [f"  {name:<10}{summary}" for name, (module, summary) in COMMANDS.items() if _exists(module)]
+    lines = [f"  {name:<10}{summary}" for name, (_, summary) in COMMANDS.items()]
     return "\n".join(
         [
             "usage: granreview COMMAND [--help] ...\n",
@@ -60,10 +58,6 @@ def _overview() -> str:
             "\nDjango's own commands, such as changepassword, work too: see `granreview help`.",
         ]
     )
-
-
-def _exists(module: str) -> bool:
-    return bool(find_spec(module.rpartition(".")[0]) and find_spec(module))
 
 
 def _run_command(name: str, argv: list[str]) -> None:

@@ -35,7 +35,12 @@ def make_rows(project, owner, tmp_path):
         path.touch()
     run = finished_run(video, created_by=owner)
 
+    marking = video.axis_sessions.create(marker=owner, frame=0, interval_frames=1)
+    place = {"frame": 0, "centre_px": [1, 1], "radius_px": 1}
+    marking.steps.create(index=0, grain=1, label="grain", lost=False, repeat=False, **place)
+
     rows = {
+        "session_id": marking,
         "project_id": project,
         "user_id": owner,
         "token_id": add_api_token(owner, name="Any")[0],

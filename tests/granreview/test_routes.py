@@ -1,6 +1,7 @@
 """Tries every route in the URL table as every kind of visitor, against the table in routes.txt."""
 
 import re
+from copy import deepcopy
 from pathlib import Path
 
 import pytest
@@ -42,12 +43,14 @@ def visitors(api, project, outsider, annotator, reviewer, supervisor, administra
 
 def test_every_route_admits_exactly_those_that_the_table_names(api, project, visitors, tmp_path):
     rows, found = make_rows(project, visitors["owner"], tmp_path), {}
+    client, cookies = api(), {name: api(user).cookies for name, user in visitors.items()}
     for route in routes():
         method, path = route.split()
         admitted = []
-        for name, user in visitors.items():
+        for name in visitors:
+            client.cookies = deepcopy(cookies[name])
             with transaction.atomic():
-                response = api(user).generic(method, "/" + path.format(**rows(path)))
+                response = client.generic(method, "/" + path.format(**rows(path)))
                 transaction.set_rollback(True)
             admitted += [name] if response.status_code not in (401, 403, 404) else []
         lowest = admitted[0] if admitted else "nobody"
