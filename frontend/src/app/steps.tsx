@@ -10,6 +10,7 @@ import { Link } from "react-router";
 import type { Video } from "@/api/types";
 import { videoLink } from "./links";
 import { steps as declared, type Standing } from "./screens";
+import { useUrlNumber } from "./url";
 
 /** Each step of a video with where it stands, and the one to take next. */
 export function useSteps(video: Video) {
@@ -33,11 +34,12 @@ export function StandingMark({ state, next }: { state: Standing["state"]; next?:
 /** Offers the video's next step, if it has one. */
 export function NextStepButton({ video, ...button }: { video: Video } & ButtonProps) {
   const { next } = useSteps(video);
+  const [run] = useUrlNumber("run");
   if (!next) return null;
   return (
     <Button
       component={Link}
-      to={videoLink(video, next.path)}
+      to={videoLink(video, next.path, { run })}
       variant="light"
       size="xs"
       rightSection={<IconArrowRight size={14} />}

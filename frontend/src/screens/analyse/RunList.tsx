@@ -31,7 +31,8 @@ function RunRow({ run }: { run: Run }) {
     <Table.Tr>
       <Table.Td>{dateTime(run.created_at)}</Table.Td>
       <Table.Td>
-        {run.model_name} {run.model_made_labels && <Badge color="yellow">Model-made labels</Badge>}
+        {run.model_name || "Automatic"}{" "}
+        {run.model_made_labels && <Badge color="yellow">Model-made labels</Badge>}
       </Table.Td>
       <Table.Td w="38%">
         {run.finished

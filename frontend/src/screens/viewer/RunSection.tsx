@@ -24,7 +24,7 @@ export function RunSelect() {
       size="xs"
       data={runs.map((each) => ({
         value: String(each.id),
-        label: `${dateTime(each.created_at)} · ${each.model_name}`,
+        label: `${dateTime(each.created_at)} · ${each.model_name || "Automatic"}`,
       }))}
       value={String(run?.id)}
       onChange={(id) => choose(Number(id))}
