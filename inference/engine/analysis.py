@@ -40,7 +40,9 @@ def analyse(
         grain_px = None  # The model has measured what was only a rough size.
     info = read_info(model)
     on_progress(Progress("Loading the model", 0, None))
-    frame_count, grains = track_rigid(source, load_segmenter(model, grain_px), writer, options, on_progress)
+    frame_count, grains = track_rigid(
+        source, load_segmenter(model, grain_px, source.frame_count == 1), writer, options, on_progress
+    )
     notices = find_notices(Result(folder).blocks()) + [MODEL_MADE] * info.model_made_labels
     summary = Summary(info.method, source.width_px, source.height_px, frame_count, len(grains), notices)
     writer.conclude(grains, summary)

@@ -20,7 +20,7 @@ from inference.engine.segment.batches import encoded_crops, fresh_crops
 from inference.engine.segment.fit import fit
 from inference.engine.segment.network_segmenter import NetworkSegmenter, build_network, load_network
 from inference.engine.segment.sam_model import load_sam
-from inference.engine.segment.targets import Labels, diameter_px, make_example, sort_labels
+from inference.engine.segment.targets import Labels, make_example, sort_labels
 
 if TYPE_CHECKING:
     from inference.engine.segment.exact import ExactNetwork
@@ -28,9 +28,9 @@ if TYPE_CHECKING:
 SEEN_GRAIN_PX = 40  # Pictures are resized so that a typical grain is this wide.
 MAX_ZOOM = 2.0
 MIXED_SIZES = 3  # Large grains this many times as wide as small ones call for the exact network.
-DEFAULT_STEPS = {"light": 2400, "exact": 900}
+DEFAULT_STEPS = {"light": 4000, "exact": 1400}
 BATCH_SIZE = {"light": 8, "exact": 6}
-MAX_ENCODED_CROPS = 900
+MAX_ENCODED_CROPS = 1100
 MAX_CLASSES = 64
 MAX_EXAMPLE_PIXELS = 200e6  # 7 bytes each. Beyond this, an even sample of the pictures is used.
 CHECKED_PICTURES = 2
@@ -104,7 +104,7 @@ def _plan(
             f"The labels name {len(classes)} classes, over the limit of {MAX_CLASSES}: "
             "give grains of one kind one label, and number them with group_id."
         )
-    smallest, small, median, large = np.percentile([diameter_px(grain) for grain in grains], [2, 10, 50, 90])
+    smallest, small, median, large = np.percentile([grain.diameter_px for grain in grains], [2, 10, 50, 90])
     mixed = large / small > MIXED_SIZES
     kind = ("exact" if mixed else "light") if options.network == "auto" else options.network
     if earlier:

@@ -9,7 +9,7 @@ from inference.engine.jit import kernel
 from inference.engine.segment.segmentation import Segmentation
 
 SADDLE_SHARE = 0.6  # Two hills are one grain if the pass between them is this high, against the lower.
-MIN_PEAK = 0.45  # A lower hill is no grain.
+MIN_PEAK = 0.58  # A lower hill is no grain.
 
 
 def separate_grains(

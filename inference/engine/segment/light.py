@@ -1,5 +1,7 @@
 """The light network: a small U-Net that does its work at a quarter of the resolution."""
 
+from itertools import pairwise
+
 from torch import Tensor, nn
 
 from inference.engine.segment.layers import ConvBlock, Decoder
@@ -13,7 +15,7 @@ class LightNetwork(nn.Module):
         first = nn.Sequential(ConvBlock(3, WIDTHS[0], 6, 4), ConvBlock(WIDTHS[0], WIDTHS[0]))
         deeper = [
             nn.Sequential(ConvBlock(inputs, outputs, 3, 2), ConvBlock(outputs, outputs))
-            for inputs, outputs in zip(WIDTHS, WIDTHS[1:], strict=False)
+            for inputs, outputs in pairwise(WIDTHS)
         ]
         self.stages = nn.ModuleList([first, *deeper])
         self.decoder = Decoder(WIDTHS, classes)

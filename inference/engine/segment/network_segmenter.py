@@ -1,6 +1,6 @@
 """Runs a trained network over a picture of any size."""
 
-from itertools import product
+from itertools import pairwise, product
 from pathlib import Path
 
 import cv2
@@ -47,7 +47,9 @@ def zoomed(rgb: NDArray[np.uint8], size_px: tuple[int, int]) -> NDArray[np.uint8
 
 
 class NetworkSegmenter:
-    def __init__(self, network: nn.Module, info: ModelInfo, grain_px: float | None = None) -> None:
+    def __init__(
+        self, network: nn.Module, info: ModelInfo, grain_px: float | None = None, thorough: bool = False
+    ) -> None:
         self.device = best_device()
         self.network, self.info = network.to(self.device).eval(), info
         if info.network == "exact":
@@ -56,6 +58,8 @@ class NetworkSegmenter:
         self.every_frames = 10 if info.network == "light" else 30
         self._zoom = min(info.zoom * info.grain_px / self.grain_px, MAX_ZOOM)
         self._min_area_px = np.pi / 4 * (info.min_diameter_px * self.grain_px / info.grain_px) ** 2
+        # The light network has learnt where the lamp is, and gains nothing from turned pictures.
+        self._quarter_turns = range(4 if thorough and info.network == "exact" else 1)
         self._tile_px = TILE_PX[info.network]
 
     def segment(self, rgb: NDArray[np.uint8]) -> Segmentation:
@@ -64,12 +68,13 @@ class NetworkSegmenter:
         seen = zoomed(rgb, (columns * MAP_STRIDE, rows * MAP_STRIDE))
         while True:
             try:
-                logits = self._logits(seen)
+                views = [np.rot90(self._logits(np.rot90(seen, k)), -k, (1, 2)) for k in self._quarter_turns]
                 break
             except torch.OutOfMemoryError:
                 if self._tile_px <= 4 * TILE_MARGIN_PX:
                     raise
                 self._tile_px //= 2
+        logits = np.mean(views, 0) if len(views) > 1 else views[0]
         return separate_grains(logits, (width, height), self.info.labels, self._min_area_px)
 
     def _logits(self, seen: NDArray[np.uint8]) -> NDArray[np.float32]:
@@ -90,8 +95,7 @@ class NetworkSegmenter:
         count = 1 if side_px <= self._tile_px else -(-side_px // (self._tile_px - 2 * TILE_MARGIN_PX))
         cuts = [side_px * i // count // MAP_STRIDE * MAP_STRIDE for i in range(count + 1)]
         return [
-            (max(a - TILE_MARGIN_PX, 0), a, b, min(b + TILE_MARGIN_PX, side_px))
-            for a, b in zip(cuts, cuts[1:], strict=False)
+            (max(a - TILE_MARGIN_PX, 0), a, b, min(b + TILE_MARGIN_PX, side_px)) for a, b in pairwise(cuts)
         ]
 
     @torch.inference_mode()
@@ -106,6 +110,6 @@ def _cells(start_px: int, stop_px: int) -> slice:
     return slice(start_px // MAP_STRIDE, stop_px // MAP_STRIDE)
 
 
-def load(path: Path, grain_px: float | None) -> NetworkSegmenter:
+def load(path: Path, grain_px: float | None, thorough: bool) -> NetworkSegmenter:
     info = read_info(path)
-    return NetworkSegmenter(load_network(path, info), info, grain_px)
+    return NetworkSegmenter(load_network(path, info), info, grain_px, thorough)

@@ -37,10 +37,6 @@ class Example:
     has_classes: bool
 
 
-def diameter_px(grain: Instance) -> float:
-    return float(2 * np.sqrt(grain.area_px2 / np.pi))
-
-
 def sort_labels(image: LabelledImage, options: TrainOptions) -> Labels:
     labels = Labels(image, [], [], [])
     for found in instances(image.shapes):
@@ -52,7 +48,7 @@ def sort_labels(image: LabelledImage, options: TrainOptions) -> Labels:
             found.label not in RESERVED_LABELS
             and not (found.occluded and options.covered == "background")
             and found.area_px2 >= SMALLEST_AREA_PX2
-            and diameter_px(found) >= options.min_diameter_px
+            and found.diameter_px >= options.min_diameter_px
         ):
             labels.grains.append(found)
     return labels
@@ -108,7 +104,7 @@ def make_example(labels: Labels, classes: list[str], zoom: float, grain_px: floa
         grain[box] += cover
         depth[box][inside] = (255 * (inward[inside] - 0.5) / (PLATEAU * inward.max())).clip(0, 255)
         # Each grain should count about as much as any other, whatever its size.
-        weight[box][inside] = np.clip(1.5 * grain_px / diameter_px(shape), 0.6, 3)
+        weight[box][inside] = np.clip(1.5 * grain_px / shape.diameter_px, 0.6, 3)
         numbers[box][inside] = classes.index(shape.label)
         centres.append(((box[1].start + box[1].stop) / 2, (box[0].start + box[0].stop) / 2))
     weight = np.maximum(cv2.dilate(weight, np.ones((5, 5))), known) * UNIT_WEIGHT
