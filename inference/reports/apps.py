@@ -12,7 +12,7 @@ class ReportsConfig(AppConfig):
         from inference.runs.tracks import provide_settings
 
         # Imported on first use, so that jobs which measure nothing start faster.
-        provide_settings(lambda run: import_string("inference.reports.calibrating.video_settings")(run.video))
+        provide_settings(lambda run: import_string("inference.reports.calibrating.run_settings")(run))
         register_job("rig", Queue.INGEST, "inference.reports.calibrating.follow_rig_job")
         register_job("lens", Queue.SHORT, "inference.reports.calibrating.fit_lens_job")
         register_job("measure", Queue.SHORT, "inference.reports.computing.compute_job")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
+from uuid import uuid4
 
 import numpy as np
 from django.db import transaction
@@ -18,7 +19,9 @@ from granreview.jobs import JobContext, start_job
 from granreview.models import Job, User
 from inference.engine.measure import Calibration, MeasureSettings, follow_rig, parse_calibration
 from inference.engine.measure.lens import fit_lens
+from inference.engine.measure.widening import find_widening
 from inference.reports.keys import key_of
+from inference.runs.models import Run
 
 MOST_CHESSBOARDS = 100
 
@@ -40,8 +43,9 @@ def save_calibration(video: Video, actor: User, calibration: Calibration, revisi
         start_job("rig", video.project, actor, title=title, video=video.pk, key=_rig_path(video).stem)
 
 
-def video_settings(video: Video) -> MeasureSettings:
-    settings = MeasureSettings(calibration=calibration_of(video))
+def run_settings(run: Run) -> MeasureSettings:
+    video = run.video
+    settings = MeasureSettings(calibration=calibration_of(video), widening=_widening_of(run))
     if settings.effective.reference is None:
         return settings
     if rig_is_missing(video):
@@ -92,6 +96,18 @@ def fit_lens_job(context: JobContext) -> None:
     with context.finishing() as result:
         discard(upload)
         result |= asdict(fit) | {"lens": fit.lens.model_dump(mode="json")}
+
+
+def _widening_of(run: Run) -> int:
+    """Of the tracks as the engine left them, so that no review or calibration changes it."""
+    if not run.finished:
+        return 1
+    path = run.folder / "widening.txt"
+    if not path.exists():
+        partial = path.with_suffix(f".{uuid4().hex}")  # Two processes may both be here.
+        partial.write_text(str(find_widening(run.result().blocks())))
+        partial.replace(path)
+    return int(path.read_text())
 
 
 def _rig_path(video: Video) -> Path:

@@ -14,7 +14,7 @@ from inference.engine.measure import Measurer, MeasureSettings
 from inference.engine.measure.chunks import only_tracks
 from inference.engine.measure.filters import Filter
 from inference.engine.measure.survey import Survey, survey_tracks
-from inference.reports.calibrating import video_settings
+from inference.reports.calibrating import run_settings
 from inference.reports.keys import key_of
 from inference.reports.wording import Facts, calibration_facts, counted, filter_facts
 from inference.review.standing import standing_of
@@ -60,7 +60,7 @@ class Subject:
 
     @cached_property
     def settings(self) -> MeasureSettings:
-        return video_settings(self.video)
+        return run_settings(self.run)
 
     @cached_property
     def grains(self) -> pa.Table:

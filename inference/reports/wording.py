@@ -64,7 +64,8 @@ def filter_facts(design: Filter | None) -> Facts:
         return {"Filter": "None: without a capture rate there are no times or speeds"}
     return {
         "Filter": f"{design.name.title()}: Savitzky–Golay of order {design.order} over "
-        f"{figure(design.window_s, 's', 3)} ({design.window_frames} frames)",
+        f"{figure(design.window_s, 's', 3)} ({design.window_frames} frames)"
+        + ("; widened, since no faster motion rises above the noise" if design.widened else ""),
         "Cut-off": f"{figure(design.cutoff_hz, 'Hz', 3)} (velocity at half power); "
         f"within 5% up to {figure(design.faithful_hz, 'Hz', 3)}",
     }

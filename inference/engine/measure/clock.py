@@ -1,8 +1,11 @@
 """From the file's timestamps to the time at which each frame was captured."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 SAMPLE_FRAMES = 256  # The clock is fitted to this many frames from the start.
@@ -53,3 +56,18 @@ class Clock:
             )
         joined = (np.diff(frames) == 1) & (ticks > 0) & (ticks <= LONGEST_STEP)
         return np.where(joined, ticks / self.capture_fps, np.nan)
+
+
+def fit_clock(blocks: Iterator[pa.Table], capture_fps: float | None) -> tuple[Clock, Iterator[pa.Table]]:
+    """Reads ahead for the clock, and gives the whole stream back."""
+    ahead, frames, times_s = [], np.empty(0, np.int64), np.empty(0)
+    for block in blocks:
+        ahead.append(block)
+        distinct, first_rows = np.unique(block["frame"].to_numpy(), return_index=True)
+        frames, times_s = (
+            np.append(frames, distinct),
+            np.append(times_s, block["time_s"].to_numpy()[first_rows]),
+        )
+        if len(frames) >= SAMPLE_FRAMES:
+            break
+    return Clock.fit(frames, times_s, capture_fps), chain(ahead, blocks)

@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
 
 from granreview.errors import InputError
 from inference.engine.measure.calibration import Calibration, FilterName
-from inference.engine.measure.savgol import fit_weights
+from inference.engine.measure.clock import Clock
+from inference.engine.measure.savgol import NARROWEST_HALF, filter_tracks, fit_weights
 
 MAX_WINDOW_FRAMES = 2001
-_ORDERS = {"vibration": 14, "trend": 2}
-# Counted in frames, so that at any rate it passes motion up to a quarter of that rate.
-_VIBRATION_HALF_FRAMES = 8
+ORDERS = {"vibration": 14, "trend": 2}
 _TREND_WINDOW_S = 2.0
 _TREND_HALF_FRAMES = (3, 300)
 
@@ -22,6 +23,7 @@ class Filter:
     order: int
     window_frames: int
     window_s: float
+    widened: bool  # Beyond the preset, because the run holds no faster motion above its noise.
     faithful_hz: float  # Up to here, position, velocity and acceleration keep their amplitude within 5%.
     cutoff_hz: float  # Where the velocity's power is halved.
     velocity_gain_per_s: float  # Velocity noise for each unit of position noise.
@@ -29,21 +31,29 @@ class Filter:
     caption: str
 
 
-def design_filter(calibration: Calibration, fps: float) -> Filter | None:
+def design_filter(calibration: Calibration, fps: float, widening: int = 1) -> Filter | None:
     """None without a clock."""
+    # The run's poses say nothing of a stated drive, nor of motion relative to a rig.
+    if (
+        calibration.window_s
+        or calibration.drive_hz
+        or calibration.reference
+        or calibration.filter != "vibration"
+    ):
+        widening = 1
     if np.isnan(fps):
         return None
     if calibration.window_s:
         half = max(round(calibration.window_s * fps / 2), 1)
     elif calibration.filter == "vibration":
-        half = _VIBRATION_HALF_FRAMES
+        half = NARROWEST_HALF * widening
     else:
         half = int(np.clip(round(_TREND_WINDOW_S * fps / 2), *_TREND_HALF_FRAMES))
     if 2 * half + 1 > MAX_WINDOW_FRAMES:
         raise InputError(
             f"The filter's window spans {2 * half + 1} frames; the limit is {MAX_WINDOW_FRAMES}."
         )
-    order = min(_ORDERS[calibration.filter], 2 * half)
+    order = min(ORDERS[calibration.filter], 2 * half)
     offsets_s = np.arange(-half, half + 1) / fps
     weights = fit_weights(offsets_s, order)
     hz = np.geomspace(0.02 * fps / half, fps / 2, 1500)
@@ -55,11 +65,31 @@ def design_filter(calibration: Calibration, fps: float) -> Filter | None:
         order=order,
         window_frames=2 * half + 1,
         window_s=window_s,
+        widened=widening > 1,
         faithful_hz=float(hz[np.argmax(np.abs(kept - 1).max(axis=0) > 0.05)]),
         cutoff_hz=cutoff_hz,
         velocity_gain_per_s=float(np.linalg.norm(weights[1])),
         acceleration_gain_per_s2=float(np.linalg.norm(weights[2])),
         caption=f"{calibration.filter.title()} filter, window {window_s:.3g} s, cut-off {cutoff_hz:.3g} Hz",
+    )
+
+
+def filter_poses(
+    poses: pa.Table, new: slice, series: NDArray[np.float64], clock: Clock, half: int, order: int
+) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.bool_]]:
+    """`filter_tracks` for the rows `new` of a chunk in frame order."""
+    frames, tracks = poses["frame"].to_numpy(), poses["track_id"].to_numpy().astype(np.int64)
+    begins = np.diff(frames, prepend=-1) != 0
+    times_s = clock.times_s(frames[begins], poses["time_s"].to_numpy()[begins])
+    by_track = np.argsort(tracks, kind="stable")
+    return filter_tracks(
+        series.take(by_track, axis=1),
+        tracks[by_track],
+        (np.cumsum(begins, dtype=np.int64) - 1)[by_track],
+        np.where(by_track < new.stop, by_track - new.start, -1),
+        clock.steps_s(frames[begins], times_s),
+        half,
+        order,
     )
 
 

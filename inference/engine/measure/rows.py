@@ -1,7 +1,6 @@
 """Turns a stream of poses into the measurement table. docs/columns.md defines every column."""
 
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,13 +8,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from inference.engine.measure.chunks import only_tracks, with_context
-from inference.engine.measure.clock import SAMPLE_FRAMES, Clock
+from inference.engine.measure.clock import fit_clock
 from inference.engine.measure.columns import measurement_schema
-from inference.engine.measure.filters import Filter, design_filter, drive_warnings
+from inference.engine.measure.filters import Filter, design_filter, drive_warnings, filter_poses
 from inference.engine.measure.geometry import Patch, Points
 from inference.engine.measure.history import Travel, Turning
 from inference.engine.measure.placing import Placer
-from inference.engine.measure.savgol import filter_tracks
 from inference.engine.measure.settings import MeasureSettings
 from inference.engine.measure.shapes import Shapes
 from inference.engine.results import POSES
@@ -48,10 +46,10 @@ class Measurer:
         self.schema = measurement_schema(self.unit)
         self.placer = Placer(settings)
         self.shapes = Shapes(grains)
-        self.clock, self._blocks = _fit_clock(iter(blocks), self.calibration.capture_fps)
+        self.clock, self._blocks = fit_clock(iter(blocks), self.calibration.capture_fps)
         if only is not None:
             self._blocks = iter(only_tracks(self._blocks, only))
-        self.filter: Filter | None = design_filter(self.calibration, self.clock.mean_fps)
+        self.filter: Filter | None = design_filter(self.calibration, self.clock.mean_fps, settings.widening)
         self._travel = Travel(len(grains))
         self._placing, self._turning = Turning(len(grains)), Turning(len(grains))
         self._axis_turning = Turning(len(grains), period=180)
@@ -177,34 +175,7 @@ class Measurer:
                 np.full((2, count), np.nan),
                 np.zeros(count, bool),
             )
-        frames, tracks = poses["frame"].to_numpy(), poses["track_id"].to_numpy().astype(np.int64)
-        begins = np.diff(frames, prepend=-1) != 0
-        times_s = self.clock.times_s(frames[begins], poses["time_s"].to_numpy()[begins])
-        order = np.argsort(tracks, kind="stable")
-        return filter_tracks(
-            series.take(order, axis=1),
-            tracks[order],
-            (np.cumsum(begins, dtype=np.int64) - 1)[order],
-            np.where(order < new.stop, order - new.start, -1),
-            self.clock.steps_s(frames[begins], times_s),
-            self.filter.window_frames // 2,
-            self.filter.order,
-        )
-
-
-def _fit_clock(blocks: Iterator[pa.Table], capture_fps: float | None) -> tuple[Clock, Iterator[pa.Table]]:
-    """Reads ahead for the clock, and gives the whole stream back."""
-    ahead, frames, times_s = [], np.empty(0, np.int64), np.empty(0)
-    for block in blocks:
-        ahead.append(block)
-        distinct, first_rows = np.unique(block["frame"].to_numpy(), return_index=True)
-        frames, times_s = (
-            np.append(frames, distinct),
-            np.append(times_s, block["time_s"].to_numpy()[first_rows]),
-        )
-        if len(frames) >= SAMPLE_FRAMES:
-            break
-    return Clock.fit(frames, times_s, capture_fps), chain(ahead, blocks)
+        return filter_poses(poses, new, series, self.clock, self.filter.window_frames // 2, self.filter.order)
 
 
 def _repeated(word: str, count: int) -> pa.Array:

@@ -8,6 +8,9 @@ from inference.engine.jit import kernel
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
+# Frames on each side in the Vibration window. At order 14 it passes a quarter of the frame rate.
+NARROWEST_HALF = 8
+
 
 @kernel
 def fit_weights(offsets_s: Floats, order: int) -> Floats:
@@ -68,13 +71,13 @@ def filter_tracks(
             out, now = place[row], slot[row]
             if out < 0 or np.isnan(values[0, row]):
                 continue
-            low, high = _window(row, start, stop, half, order)
+            low, high, degree = _window(row, start, stop, half, order)
             whole = high - low == width and row - low == half
             if whole and shared_gains[now, 0] >= 0:
                 weights = shared[now]
                 gains[0, out], gains[1, out] = shared_gains[now, 0], shared_gains[now, 1]
             else:
-                weights = _row_weights(times_s[now - (row - low) : now + (high - row)], row - low, order)
+                weights = _row_weights(times_s[now - (row - low) : now + (high - row)], row - low, degree)
                 gains[0, out], gains[1, out] = np.sum(weights[1] ** 2) ** 0.5, np.sum(weights[2] ** 2) ** 0.5
                 if whole:
                     shared[now], shared_gains[now] = weights, gains[:, out]
@@ -103,18 +106,25 @@ def _end_of_stretch(values: Floats, track: Indices, slot: Indices, steps_s: Floa
 
 
 @kernel
-def _window(row: int, start: int, stop: int, half: int, order: int) -> tuple[int, int]:
-    """Near an end a low-order window slides inward. A high-order one narrows: off centre it would ring."""
-    if order > 3:
-        half = max(min(half, row - start, stop - 1 - row), 1)
-    low = max(min(row - half, stop - 2 * half - 1), start)
-    return low, min(low + 2 * half + 1, stop)
+def _window(row: int, start: int, stop: int, half: int, order: int) -> tuple[int, int, int]:
+    """The rows to fit, and the order to fit them with.
+
+    Near an end a low-order window slides inward. A high-order one would ring far off centre, so it
+    narrows instead, and its order falls in step so that it keeps about the same band.
+    """
+    if order <= 3:
+        low = max(min(row - half, stop - 2 * half - 1), start)
+        return low, min(low + 2 * half + 1, stop), order
+    stride = max(half // NARROWEST_HALF, 1)
+    reach = min(half, min(row - start, stop - 1 - row) + 2 * stride)
+    low, high = max(row - reach, start), min(row + reach + 1, stop)
+    return low, high, min(order, max((high - low - 1) // stride, 2))
 
 
 @kernel
 def _row_weights(times_s: Floats, at: int, order: int) -> Floats:
     weights = fit_weights(times_s - times_s[at], order)
-    if order > 3 and len(times_s) == 3 and at != 1:
+    if len(times_s) == 3 and at != 1:
         # At the very end, the mean velocity of the nearest step: a parabola's would overshoot a vibration.
         first = min(at, 1)
         weights[1] = 0

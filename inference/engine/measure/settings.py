@@ -17,6 +17,7 @@ class MeasureSettings:
     # The reference frame's parts from the frame where they were marked: (frames, parts, 3) of
     # x_px, y_px and angle_deg, NaN where lost. See `follow_rig`.
     rig: NDArray[np.float64] | None = None
+    widening: int = 1  # Of the default Vibration window, where the run allows it. See `find_widening`.
 
     def __post_init__(self) -> None:
         _ = self.effective  # Refuses a bad override before any work is done.

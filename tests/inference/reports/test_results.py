@@ -105,3 +105,9 @@ def test_dem_trajectories_are_mapped_and_compared(client, run, upload, computed,
     client.put(url, mapping | {"x": "label"})
     client.post(f"{url}comparison/?chains=all")
     assert "Line 3 of dem.csv has “grain”" in run_jobs()[0].error
+
+
+def test_results_follow_a_reviewers_edit(client, run, computed):
+    edit = {"revision": 0, "edit": {"kind": "split", "tracks": [1], "first": 20}}
+    assert client.post(f"/api/runs/{run.pk}/review/edits/", edit).status_code == 200
+    assert computed(f"/api/runs/{run.pk}/results/?chains=all")["data"]["bed"]["chains"] == 21

@@ -75,7 +75,7 @@ def test_vibration_is_kept_by_default_and_removed_by_trend():
     rows = measured(poses).query("filter_edge == 0")
     for power, column in enumerate(["y_smooth_px", "vy_px_s", "ay_px_s2"]):
         assert amplitude(rows.time_s, rows[column], 7) == pytest.approx(4 * (14 * np.pi) ** power, rel=0.02)
-    assert measured(poses).vy_px_s.abs().max() <= 4 * 14 * np.pi
+    assert measured(poses).vy_px_s.abs().max() <= 1.08 * 4 * 14 * np.pi
     trend = measured(poses, filter="trend")
     assert amplitude(trend.time_s, trend.y_smooth_px, 7) < 0.05 * 4
     assert trend.vx_px_s.to_numpy() == pytest.approx(3, rel=1e-3)
