@@ -87,9 +87,9 @@ def test_deleting_a_video_removes_its_results_and_stops_its_jobs(
 
 
 def test_an_analysis_without_a_model_makes_one_and_says_so(api, annotator, labelled, run_jobs, monkeypatch):
-    from inference.engine import training
+    from inference.engine.segment.train_network import DEFAULT_STEPS
 
-    monkeypatch.setitem(training.DEFAULT_STEPS, "light", 5)  # How well it learns is the engine's to test.
+    monkeypatch.setitem(DEFAULT_STEPS, "light", 5)  # How well it learns is the engine's to test.
     client = api(annotator)
     started = client.post(f"/api/videos/{labelled.pk}/runs/", {"model": None, "grain_px": 36}).json()
     assert {(job.state, job.error) for job in run_jobs()} == {("done", "")}
