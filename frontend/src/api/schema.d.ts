@@ -2509,6 +2509,8 @@ export interface components {
             window_frames: number;
             /** Window S */
             window_s: number;
+            /** Widened */
+            widened: boolean;
             /** Faithful Hz */
             faithful_hz: number;
             /** Cutoff Hz */

@@ -1,0 +1,218 @@
+import { Accordion, ActionIcon, Alert, Button, Group, Menu, Stack, Text } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { IconDots } from "@tabler/icons-react";
+import { keepPreviousData, useMutation } from "@tanstack/react-query";
+import { type ComponentType, useMemo, useRef, useState } from "react";
+import { api, client, INLINE_ERROR, ofVideo, refresh, type Schemas } from "@/api/client";
+import { useHasRole, useVideo } from "@/app/context";
+import { JobProgress } from "@/app/JobProgress";
+import { useVideos } from "@/app/lists";
+import { NextStepButton } from "@/app/steps";
+import { useStage } from "@/app/useStage";
+import { ErrorNote } from "@/ui/Form";
+import { significant } from "@/ui/format";
+import { Loaded } from "@/ui/Loaded";
+import { StageView, useLayer } from "@/ui/StageView";
+import { Transport } from "@/ui/Transport";
+import { Hint, Workspace } from "@/ui/Workspace";
+import { ClockFields, FilterFields, RangeFields } from "./Clock";
+import type { Editing } from "./fields";
+import { AxesFields, RigFields, ScaleFields } from "./Geometry";
+import { LensFields } from "./Lens";
+import { gridLayer } from "./markLayer";
+import { type Draft, unfinished } from "./marks";
+import { useMarking } from "./useMarking";
+
+const SAVED = "/api/videos/{video_id}/calibration/";
+const PREVIEW = "/api/videos/{video_id}/calibration/preview/";
+
+/** `fact` is the line of the preview that sums the section up. */
+const SECTIONS: { title: string; fact: string; Fields: ComponentType<Editing>; forPhotos?: boolean }[] = [
+  { title: "Clock", fact: "Capture rate", Fields: ClockFields },
+  { title: "Scale", fact: "Scale", Fields: ScaleFields, forPhotos: true },
+  { title: "Lens", fact: "Lens", Fields: LensFields, forPhotos: true },
+  { title: "Origin and axes", fact: "Origin", Fields: AxesFields, forPhotos: true },
+  { title: "Range and region", fact: "Frames", Fields: RangeFields, forPhotos: true },
+  { title: "Reference frame", fact: "Reference frame", Fields: RigFields },
+  { title: "Filter", fact: "Filter", Fields: FilterFields },
+];
+
+export default function Calibrate() {
+  const saved = api.useQuery("get", SAVED, ofVideo(useVideo().id), { gcTime: 0 });
+  return <Loaded query={saved}>{(data) => <Editor saved={data as Schemas["SavedCalibration"]} />}</Loaded>;
+}
+
+function Editor({ saved }: { saved: Schemas["SavedCalibration"] }) {
+  const video = useVideo();
+  const { stage, player } = useStage();
+  const [edited, setEdited] = useState<Draft | null>(null);
+  const draft = edited ?? (saved.calibration as Draft);
+  const { tool, prompt, place } = useMarking(stage, draft, setEdited);
+  const [settled] = useDebouncedValue(draft, 250);
+  const toDo = unfinished(draft);
+  const checked = api.useQuery(
+    "post",
+    PREVIEW,
+    { ...ofVideo(video.id), body: settled },
+    { enabled: !unfinished(settled), placeholderData: keepPreviousData },
+  );
+  const lastGood = useRef(checked.data);
+  lastGood.current = checked.data ?? lastGood.current;
+  const preview = lastGood.current;
+  const grid = toDo || checked.error ? undefined : preview?.grid_px;
+  useLayer(
+    stage,
+    useMemo(() => (grid ? gridLayer(grid) : null), [grid]),
+  );
+  const save = api.useMutation("put", SAVED, {
+    ...INLINE_ERROR,
+    onSuccess: () => refresh(SAVED).then(() => setEdited(null)),
+  });
+  const mayEdit = useHasRole("reviewer");
+  const editing: Editing = {
+    draft,
+    change: (changes) => setEdited({ ...draft, ...changes }),
+    place,
+    preview,
+    player,
+  };
+
+  const side = (
+    <>
+      <Accordion multiple defaultValue={["Clock", "Scale"]} flex={1} style={{ overflowY: "auto" }}>
+        {SECTIONS.filter(({ forPhotos }) => forPhotos || video.kind !== "photo").map(
+          ({ title, fact, Fields }) => (
+            <Accordion.Item key={title} value={title} style={{ borderBottom: "var(--line)" }}>
+              <Accordion.Control px="sm" styles={{ label: { paddingBlock: 8 } }}>
+                <Group gap="sm" wrap="nowrap" justify="space-between" pr={6}>
+                  <Text size="sm" fw={600} flex="none">
+                    {title}
+                  </Text>
+                  <Text size="xs" c="dimmed" truncate title={preview?.facts[fact]}>
+                    {preview?.facts[fact]?.split(/[:;]/)[0] ?? "None"}
+                  </Text>
+                </Group>
+              </Accordion.Control>
+              <Accordion.Panel styles={{ content: { padding: "2px 12px 12px" } }}>
+                <Stack gap={8}>
+                  <Fields {...editing} />
+                </Stack>
+              </Accordion.Panel>
+            </Accordion.Item>
+          ),
+        )}
+      </Accordion>
+      <Stack gap={8} p="sm" style={{ borderTop: "var(--line)" }}>
+        {preview?.warnings.map((warning) => (
+          <Alert key={warning} color="yellow">
+            {warning}
+          </Alert>
+        ))}
+        <ErrorNote error={edited && !toDo && (checked.error ?? save.error)} />
+        {saved.rig_job && <JobProgress job={saved.rig_job} title="Following the reference frame" />}
+        <Text size="xs" c="dimmed" role="status">
+          {!mayEdit && "Only a reviewer or supervisor can save a calibration."}
+          {mayEdit &&
+            edited &&
+            (toDo ?? "Saving measures again without tracking; approvals must then be renewed.")}
+          {mayEdit &&
+            !edited &&
+            (saved.revision ? `Saved as revision ${saved.revision}.` : "Nothing is saved yet.")}
+          {!edited && Boolean(grid?.length) && ` The grid is ${significant(preview?.grid_step ?? 0, "mm")}.`}
+        </Text>
+        <Group gap={6} wrap="nowrap">
+          <Transfer onLoad={setEdited} />
+          {edited || saved.rig_job ? (
+            <>
+              <Button
+                size="xs"
+                variant="default"
+                ml="auto"
+                disabled={!edited}
+                onClick={() => setEdited(null)}
+              >
+                Discard
+              </Button>
+              <Button
+                size="xs"
+                disabled={!mayEdit || Boolean(toDo)}
+                loading={save.isPending}
+                onClick={() =>
+                  save.mutate({
+                    ...ofVideo(video.id),
+                    body: { calibration: draft, revision: saved.revision },
+                  })
+                }
+              >
+                Save
+              </Button>
+            </>
+          ) : (
+            saved.revision > 0 && <NextStepButton video={video} ml="auto" />
+          )}
+        </Group>
+      </Stack>
+    </>
+  );
+  return (
+    <Workspace side={side} sideWidth={350} below={video.frame_count > 1 && <Transport player={player} />}>
+      <StageView stage={stage} player={player} tool={tool} />
+      {prompt && <Hint>{prompt}</Hint>}
+    </Workspace>
+  );
+}
+
+/** One rig usually films many videos, so a calibration travels between them and to the command line. */
+function Transfer({ onLoad }: { onLoad(draft: Draft): void }) {
+  const video = useVideo();
+  const input = useRef<HTMLInputElement>(null);
+  const alike = useVideos().data?.filter(
+    (other) =>
+      other.id !== video.id &&
+      other.calibration_revision > 0 &&
+      other.width_px === video.width_px &&
+      other.height_px === video.height_px,
+  );
+  const load = useMutation({
+    async mutationFn(file: File) {
+      const body = await new Response(file)
+        .json()
+        .catch(() => Promise.reject(new Error(`${file.name} is not JSON.`)));
+      await client.POST(PREVIEW, { ...ofVideo(video.id), body });
+      onLoad(body);
+    },
+  });
+  // A range and a reference frame belong to one recording.
+  const ofThisVideo = { first_frame: 0, last_frame: null, time_zero_s: 0, reference: null };
+  return (
+    <Menu position="top-start">
+      <Menu.Target>
+        <ActionIcon variant="default" size={30} aria-label="Copy, load or download">
+          <IconDots size={16} />
+        </ActionIcon>
+      </Menu.Target>
+      <Menu.Dropdown mah={360} maw={330} style={{ overflowY: "auto" }}>
+        <Menu.Item component="a" href={`/api/videos/${video.id}/calibration/file/`} download>
+          Download the saved calibration
+        </Menu.Item>
+        <Menu.Item onClick={() => input.current?.click()}>Load from a file</Menu.Item>
+        {alike?.map((other) => (
+          <Menu.Item key={other.id} onClick={() => onLoad({ ...other.calibration, ...ofThisVideo })}>
+            Copy from {other.name}
+          </Menu.Item>
+        ))}
+      </Menu.Dropdown>
+      <input
+        ref={input}
+        type="file"
+        accept=".json"
+        aria-label="Calibration file"
+        hidden
+        onChange={({ currentTarget }) => {
+          if (currentTarget.files?.[0]) load.mutate(currentTarget.files[0]);
+          currentTarget.value = "";
+        }}
+      />
+    </Menu>
+  );
+}

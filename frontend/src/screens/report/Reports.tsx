@@ -1,0 +1,31 @@
+import { Button } from "@mantine/core";
+import { useState } from "react";
+import { useHasRole } from "@/app/context";
+import { Page } from "@/ui/Page";
+import { useProgress } from "./queries";
+import { ReportDialog } from "./ReportDialog";
+import { ReportList } from "./ReportList";
+
+export default function Reports() {
+  const [making, setMaking] = useState(false);
+  const runs = (useProgress().data?.videos ?? []).flatMap(({ run, name, approved, chains }) =>
+    run === null
+      ? []
+      : [{ id: run, label: `${name} (${approved} of ${chains} approved)`, ready: approved > 0 }],
+  );
+  const make = useHasRole("supervisor") && (
+    <Button disabled={!runs.length} onClick={() => setMaking(true)}>
+      New report
+    </Button>
+  );
+  return (
+    <Page
+      title="Reports"
+      lead="For one video or many, each from its newest analysis. An issued report is kept unchanged."
+      actions={make}
+    >
+      <ReportList />
+      {making && <ReportDialog runs={runs} chains="approved" onClose={() => setMaking(false)} />}
+    </Page>
+  );
+}
