@@ -8,7 +8,7 @@ from granreview.errors import Conflict, InputError
 from granreview.models import User
 from inference.engine.chains.edits import listed
 from inference.engine.chains.sampling import upper_error_rate
-from inference.review.ledger import Ledger, ledger_of
+from inference.review.ledger import Ledger, is_scanned, ledger_of
 from inference.review.log import Turn, check_seen, taking_turn
 from inference.review.state import Delta, SampleCheck, Verdict
 from inference.review.table import Json
@@ -57,7 +57,8 @@ def judge(
                 "verdict", f"Reject {listed(tracks)}: {reason}", _verdicts(turn, tracks, state, reason)
             )
         turn.check_calibration(calibration_revision)
-        suspected = sorted(_suspected(turn.ledger, calibration_revision) & set(tracks))
+        unscanned = despite_suspects and not is_scanned(run)
+        suspected = [] if unscanned else sorted(_suspected(turn.ledger, calibration_revision) & set(tracks))
         if suspected and not despite_suspects:
             raise Conflict(f"There are open suspects in {listed(suspected)}; fix or dismiss them first.")
         summary = f"Approve {listed(tracks)}{', despite open suspects' if suspected else ''}"

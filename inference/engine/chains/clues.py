@@ -94,11 +94,8 @@ class Clues:
         return not all(self._was_dismissed(name, side.tracklet, side.frame) for name, side in sides)
 
     def _at_edge(self, side: Side) -> bool:
-        summary = self.scan.tracklets.summary
-        margin_px = side.minor_axis_px + 2 * np.hypot(side.vx_px, side.vy_px)
-        return (
-            min(side.x_px, side.y_px, summary.width_px - side.x_px, summary.height_px - side.y_px) < margin_px
-        )
+        reach_px = side.minor_axis_px + 2 * abs(complex(side.vx_px, side.vy_px))
+        return side.margin_px(self.scan.tracklets.summary) < reach_px
 
     def _link(self, pairing: Pairing, cuts: list[Cut], tracks: list[int]) -> Clue:
         early, late, one, other = (
@@ -113,9 +110,7 @@ class Clues:
             kind, reason = "swap", f"Track {other} takes over the grain of track {one} at frame {head.frame}."
         else:
             kind = "break"
-            reason = (
-                f"Track {one} ends at frame {tail.frame}, and {other} starts there at frame {head.frame}."
-            )
+            reason = f"Track {one} ends at frame {tail.frame}, and its grain goes on as track {other}."
         return Clue(
             kind,
             weight=float(np.interp(pairing.score, [1, 5, 12], [0.6, 0.85, 0.99])),
@@ -148,19 +143,17 @@ class Clues:
             reason = (
                 f"turns {abs(own.turn_error_deg):.0f}° otherwise than its pictures do at frame {head.frame}."
             )
-        elif breaks & Break.JUMP and not alike:
-            kind, weight, reason = (
-                "jump",
-                0.65 if unlike else 0.4,
-                f"jumps {step_px:.0f} px at frame {head.frame}.",
-            )
-        elif breaks & Break.LOOK and not alike:
+        elif breaks & Break.JUMP and not alike and not breaks & Break.GAP:
+            kind, weight = "jump", 0.65 if unlike else 0.4
+            reason = f"jumps {step_px:.0f} px at frame {head.frame}."
+        elif breaks & Break.LOOK and not alike and not breaks & Break.GAP:
             kind, weight, reason = "jump", 0.45, f"changes its look at frame {head.frame}."
-        elif breaks & Break.TURN and not alike and tail.angle_deg is not None and head.angle_deg is not None:
+        elif breaks == Break.TURN and not alike and tail.angle_deg is not None and head.angle_deg is not None:
             kind, weight, fix = "rotation", 0.3, None
             reason = f"suddenly turns {abs(head.angle_deg - tail.angle_deg):.0f}° at frame {head.frame}."
         elif breaks & (Break.GAP | Break.UNSURE):
-            sure = alike or not breaks & Break.UNSURE or (own.score > 3 and missing <= 2 and not unlike)
+            vouched = not breaks & (Break.UNSURE | Break.JUMP)
+            sure = alike or vouched or (own.score > 3 and missing <= 2 and not unlike)
             kind, weight = "gap", HARMLESS if sure else 0.55 if unlike else 0.4
             reason = f"is not seen {span(tail.frame + 1, head.frame - 1)}" if missing else "is found again"
             reason += "." if sure else ", and may return as another grain."

@@ -128,8 +128,8 @@ def _prefer(known: _Anchor | None, found: _Anchor) -> _Anchor:
     if known is None:
         return found
     agrees = (
-        abs(wrapped_deg(known.turn_deg - found.turn_deg)) < 4 * REGISTRATION_SD_DEG
-        and abs(known.shift_px - found.shift_px) < 4 * REGISTRATION_SD_PX
+        abs(wrapped_deg(known.turn_deg - found.turn_deg)) < REGISTRATION_SD_DEG
+        and abs(known.shift_px - found.shift_px) < 2 * REGISTRATION_SD_PX
     )
     return replace(known, join=found.join) if agrees or found.join == Join.MOTION else found
 

@@ -1,6 +1,10 @@
 """What a random sample of checked chains says about those that were not checked."""
 
+from bisect import bisect_left
+from typing import Any
+
 import numpy as np
+from scipy.special import gammaln
 
 CONFIDENCE = 0.95
 
@@ -10,8 +14,17 @@ def upper_error_rate(population: int, checked: int, wrong: int) -> float:
 
     Exact for drawing without replacement, so checking every chain gives 0.
     """
-    from scipy.stats import hypergeom  # It takes a second to import.
+    drawn = np.arange(wrong + 1)
 
-    possible = np.arange(wrong, population - (checked - wrong) + 1)
-    plausible = possible[hypergeom.cdf(wrong, population, possible, checked) > 1 - CONFIDENCE]
-    return float(plausible.max(initial=wrong) - wrong) / max(population - wrong, 1)
+    def ruled_out(missed: int) -> bool:
+        # SciPy's hypergeometric distribution takes seconds over a large population.
+        bad = wrong + missed
+        ways = _log_choose(bad, drawn) + _log_choose(population - bad, checked - drawn)
+        return bool(np.exp(ways - _log_choose(population, checked)).sum() <= 1 - CONFIDENCE)
+
+    most_missed = bisect_left(range(population - checked + 1), True, key=ruled_out) - 1
+    return max(most_missed, 0) / max(population - wrong, 1)
+
+
+def _log_choose(n: int, k: Any) -> Any:
+    return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)

@@ -95,7 +95,9 @@ def scan_result(tracklets: Tracklets, source: FrameSource, on_progress: OnProgre
         if not (cut.tail and cut.head) and not ends_early(cut.tail, cut.head, tracklets):
             continue
         for side in filter(None, (cut.tail, cut.head)):
-            sides_in[side.frame][side.key] = side
+            # What is left of a grain at the edge resembles nothing, which would count against it.
+            if side.margin_px(tracklets.summary) > 0.3 * side.minor_axis_px:
+                sides_in[side.frame][side.key] = side
     looks = [take_looks(np.zeros((1, 1)), np.empty(0, complex), radii_px)]
     keys: list[str] = []
     for frame in read_frames(source, sides_in):
@@ -119,7 +121,7 @@ def _changed_looks(
     if any(np.isfinite(tracklets.rows(track)["match"][:10]).any() for track in tracklets.chains):
         return {}
     size = max(tracklets.chains, default=0) + 1
-    axes_px, usual = np.zeros(size), np.full(size, np.nan)
+    axes_px, usual, unlike_since = np.zeros(size), np.full(size, np.nan), np.zeros(size, int)
     axes_px[list(tracklets.chains)] = [chain.minor_axis_px for chain in tracklets.chains.values()]
     previous = take_looks(np.zeros((1, 1)), np.zeros(size, complex), radii_px)
     changed: dict[int, list[int]] = defaultdict(list)
@@ -132,10 +134,15 @@ def _changed_looks(
             picture = next(each for each in pictures if each.index == frame)
             looks = take_looks(picture.gray(), points, radii_px)
             likeness = compare(previous[ids], looks, axes_px[ids], radii_px)[0]
-            for tracklet in ids[(usual[ids] > 0.7) & (likeness < 0.65 * usual[ids])].tolist():
-                changed[tracklet].append(frame)
+            # One poor outline spoils a look too, so the change must still be there in the next frame.
+            unlike = (usual[ids] > 0.7) & (likeness < 0.65 * usual[ids])
+            for tracklet in ids[unlike & (unlike_since[ids] > 0)].tolist():
+                changed[tracklet].append(int(unlike_since[tracklet]))
+            waits = unlike & (unlike_since[ids] == 0)
+            unlike_since[ids] = frame * waits
             likeness[likeness == 0] = np.nan  # Its first frame.
-            usual[ids] = np.where(np.isnan(usual[ids]), likeness, 0.8 * usual[ids] + 0.2 * likeness)
-            previous[ids] = looks
+            steadied = np.where(unlike, usual[ids], 0.8 * usual[ids] + 0.2 * likeness)
+            usual[ids] = np.where(np.isnan(usual[ids]), likeness, steadied)
+            previous[ids[~waits]] = looks[~waits]
             on_progress(Progress("Watching the grains", frame + 1, tracklets.summary.frame_count))
     return dict(changed)

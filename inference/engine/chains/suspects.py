@@ -47,9 +47,11 @@ class Suspect:
         """The lead's, then what else was noticed."""
         lead = self.lead
         others = [] if lead.weight == HARMLESS else self.clues[1:]
-        told = lead.fix and is_swap(lead.fix.links)
-        rest = (clue.reason for clue in others if not (told and clue.kind in ("swap", "jump", "rotation")))
-        return list(dict.fromkeys([lead.reason, *rest]))
+        if lead.fix and is_swap(lead.fix.links):
+            # Both halves of a swap say the same; of that, only the papers' rule is news.
+            steps = [clue for clue in others if clue.kind == "step"]
+            others = [clue for clue in others if not clue.cuts] + steps[:1]
+        return list(dict.fromkeys([lead.reason, *(clue.reason for clue in others)]))
 
     def _summary(self) -> Clue:
         lead = self.clues[0]

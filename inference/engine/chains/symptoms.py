@@ -11,7 +11,7 @@ from scipy.ndimage import median_filter
 from inference.engine.chains.chain import Chain, Join, centres, stretches
 from inference.engine.chains.poses import rate, rows_of
 from inference.engine.chains.tracklets import Rows, Tracklets
-from inference.engine.results import Doubt
+from inference.engine.results import Doubt, Summary
 
 SIZE_RATIO = 1.5
 SAME_SPELL = 5  # Odd rows at most this far apart are one spell.
@@ -47,6 +47,10 @@ class Side:
     @property
     def key(self) -> str:
         return f"{self.tracklet}:{self.frame}"
+
+    def margin_px(self, summary: Summary) -> float:
+        """From its centre to the picture's nearest edge."""
+        return min(self.x_px, self.y_px, summary.width_px - self.x_px, summary.height_px - self.y_px)
 
 
 @dataclass(frozen=True)
@@ -86,7 +90,7 @@ def symptoms_of(tracklets: Tracklets, chain: Chain, changed_looks: Mapping[int, 
         around = steps[max(first - 1, 0) : last + 1]
         inside = first > 0 and last < len(rows) - 1 and last - first < LONGEST_SLIDE
         if inside and not (around & (Break.JUMP | Break.TOO_LONG)).any():
-            between[first - 1, last + 1] = int(np.bitwise_or.reduce(around)) | Break.DOUBT
+            between[first - 1, last + 1] = int(np.bitwise_or.reduce(around)) & ~Break.TURN | Break.DOUBT
             around[:] = 0
     between |= {(at, at + 1): int(steps[at]) for at in np.flatnonzero(steps).tolist()}
     cuts, start = [], 0

@@ -94,10 +94,9 @@ def swap(poses, one, other, frame):
 
 def part(tables, track, frame, missing):
     """The grain comes back under a new id, with its rotation counted from there. Returns that id."""
-    poses, new = tables.poses, max(tables.outlines) + 1
-    poses.drop(
-        poses.index[(poses.track_id == track) & poses.frame.between(frame, frame + missing - 1)], inplace=True
-    )
+    unseen = (tables.poses.track_id == track) & tables.poses.frame.between(frame, frame + missing - 1)
+    poses = tables.poses = tables.poses[~unseen]
+    new = max(tables.outlines) + 1
     later = (poses.track_id == track) & (poses.frame >= frame)
     start_deg = poses.angle_deg[later].iloc[0]
     tables.outlines[new] = turned(tables.outlines[track], start_deg)

@@ -1,0 +1,66 @@
+import { useCallback, useMemo, useRef, useState } from "react";
+import { api, dataOf, ofRun, queries, refresh } from "@/api/client";
+import type { Run } from "@/api/types";
+import { useHasRole, useUser } from "@/app/context";
+import { useProjectEvent } from "@/app/events";
+import type { TrackStore } from "@/canvas/trackStore";
+import { applyChange, type Change, type Overview } from "./state";
+
+export const OVERVIEW = "/api/runs/{run_id}/review/";
+export const SUSPECTS = "/api/runs/{run_id}/review/suspects/";
+export const LOG = "/api/runs/{run_id}/review/log/";
+export const NOTES = "/api/runs/{run_id}/review/notes/";
+
+/** What a request says that its sender saw. */
+export type Seen = Pick<Overview, "revision" | "calibration_revision">;
+
+/** Keeps the review up to date, and sends changes one at a time so that quick keys keep their order. */
+export function useReview(run: Run, overview: Overview, store: TrackStore) {
+  const me = useUser();
+  const { queryKey } = useMemo(() => api.queryOptions("get", OVERVIEW, ofRun(run.id)), [run.id]);
+  const [latest, setLatest] = useState<{ summary: string; mine: boolean } | null>(null);
+  const received = useRef(overview.revision);
+  const sending = useRef<Promise<unknown>>(Promise.resolve());
+
+  const receive = useCallback(
+    (change: Change, mine: boolean) => {
+      if (change.revision <= received.current) return;
+      const skipped = change.revision > received.current + 1;
+      received.current = change.revision;
+      if (change.moved || skipped) store.reloadFor(change.revision);
+      const known = queries.getQueryData<Overview>(queryKey);
+      const patched = known && applyChange(known, change);
+      if (patched) queries.setQueryData(queryKey, patched);
+      else void refresh(OVERVIEW);
+      setLatest({ summary: change.summary, mine });
+      void refresh(SUSPECTS, LOG, ...(change.moved ? ([NOTES] as const) : []));
+    },
+    [queryKey, store],
+  );
+  useProjectEvent<Change>("review.changed", ({ data, actor }) => {
+    if (data.run === run.id) receive(data, actor === me.id);
+  });
+  useProjectEvent("review.commented", () => void refresh(NOTES));
+  useProjectEvent("video.changed", () => void refresh(OVERVIEW, SUSPECTS));
+
+  /** Rejects with a sentence for the reviewer. */
+  const send = useCallback(
+    (request: (seen: Seen) => Promise<{ data?: Change }>): Promise<void> => {
+      const sent = sending.current.then(async () => {
+        const { revision, calibration_revision } = queries.getQueryData<Overview>(queryKey) as Overview;
+        receive(await dataOf(request({ revision, calibration_revision })), true);
+      });
+      // A refusal usually means that this page is behind.
+      sending.current = sent.catch(() => void refresh(OVERVIEW, SUSPECTS));
+      return sent;
+    },
+    [queryKey, receive],
+  );
+
+  const rows = useMemo(() => new Map(overview.tracks.map((row) => [row.id, row])), [overview.tracks]);
+  const editable = useHasRole("reviewer") && !overview.sign_off;
+  const revisionNow = () => received.current;
+  return { run, overview, rows, send, revisionNow, latest, editable, ofRun: ofRun(run.id) };
+}
+
+export type ReviewState = ReturnType<typeof useReview>;

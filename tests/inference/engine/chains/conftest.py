@@ -1,0 +1,1 @@
+from tests.inference.engine.chains.fixtures import scene  # noqa: F401
