@@ -147,4 +147,4 @@ class EventSocket(ProjectFollower):
     def _next_events(self) -> list[dict[str, Any]]:
         project_id = self.scope["url_route"]["kwargs"]["project_id"]
         events = Event.objects.filter(project=project_id, number__gt=self.cursor)[:EVENTS_AT_ONCE]
-        return list(EventSerializer(many=True).to_representation(events))
+        return list(map(EventSerializer().to_representation, events))

@@ -11,3 +11,4 @@ class RunsConfig(AppConfig):
         register_job("train", Queue.COMPUTE, "inference.runs.jobs.train_model")
         register_job("analyse", Queue.COMPUTE, "inference.runs.jobs.analyse_video")
         register_job("demo", Queue.INGEST, "inference.runs.demo.fill_demo_project")
+        register_job("compile", Queue.SHORT, "inference.runs.demo.compile_measuring")

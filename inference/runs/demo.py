@@ -15,6 +15,7 @@ TRAINING_STEPS = 250  # Enough for these clean grains, and keeps the first visit
 def start_demo(actor: User) -> Job:
     description = "A simulated tray of shaken grains, with three frames labelled by the simulator."
     project = create_project(actor, name="Demo", description=description)
+    start_job("compile", project, actor, title="Preparing the measuring code")
     return start_job("demo", project, actor, title="Preparing the demo clip")
 
 
@@ -34,3 +35,22 @@ def fill_demo_project(context: JobContext) -> None:
         import_folder_now(project, actor, context.scratch / "labels", video=video)
         model = start_training(project, actor, name="Demo model", steps=TRAINING_STEPS)
         result |= {"video": video.pk, "model": model.pk, "run": start_run(video, actor, model=model).pk}
+
+
+def compile_measuring(context: JobContext) -> None:
+    """Measures one made-up grain on the core that simulating leaves idle.
+
+    The compiled code is cached on disk, so the first curve and download need not wait for it.
+    """
+    import numpy as np
+    import pyarrow as pa
+
+    from inference.engine.measure import MeasureSettings, write_measurements_csv
+    from inference.engine.results import OUTLINE_POINTS, POSES, grains_table
+
+    frames = np.arange(30)
+    columns = dict.fromkeys(POSES.names, np.ones_like(frames)) | {"frame": frames, "time_s": frames / 30}
+    turn = np.linspace(0, 2 * np.pi, OUTLINE_POINTS, endpoint=False)
+    grain = grains_table(np.array([1]), ["grain"], np.column_stack([9 * np.cos(turn), 6 * np.sin(turn)]))
+    poses = pa.table(columns, schema=POSES)
+    write_measurements_csv([poses], grain, MeasureSettings(), context.scratch / "rows.csv")
