@@ -143,6 +143,17 @@ def test_a_mask_shows_its_pixels_and_outlines_can_be_hidden(bench):
     expect(bench.page.locator("canvas[data-order='0']")).not_to_have_css("filter", "none")
 
 
+def test_after_a_pan_and_an_edit_the_canvas_is_as_if_drawn_afresh(bench):
+    bench.open(*(square(x, y, 15) for x in range(0, 320, 20) for y in range(0, 240, 20))).press("+", "+")
+    bench.inked()
+    bench.drag((100, 100), (125, 90))
+    bench.press("e")
+    bench.drag((100, 100), (200, 130))
+    panned = bench.inked()
+    bench.press("h", "h")
+    assert bench.inked() == pytest.approx(panned, rel=0.002)
+
+
 def test_an_earlier_revision_is_looked_at_restored_and_undone(bench):
     bench.open(square(20, 20, 30), square(80, 20, 30)).press("Control+a", "Delete")
     assert bench.saved() == []

@@ -23,7 +23,7 @@ def test_a_frame_is_assigned_submitted_returned_with_a_comment_and_accepted(
     page.goto(f"/projects/{lab.project}/work")
     expect(page.get_by_text("Nothing here")).to_be_visible()
     page.get_by_role("button", name="Assign frames").click()
-    page.get_by_label("Frames", exact=False).last.fill("5-15 every 10")
+    page.get_by_role("textbox", name="Frames").fill("5-15 every 10")
     choose(page, "To", "assigned-annotator")
     page.get_by_role("button", name="Assign", exact=True).click()
 

@@ -84,7 +84,7 @@ def test_an_edit_made_after_the_login_expired_is_sent_after_signing_in(
 ):
     page = open_page(live_site.add_person("timed-out", shared_lab.project))
     bench = Bench(page, admin, shared_lab, 4).open()
-    page.context.clear_cookies(name="sessionid")
+    page.context.clear_cookies(name="granreview_session")
     bench.press("c")
     bench.drag((50, 50), (70, 50))
     expect(page.get_by_role("dialog", name="Sign in again")).to_be_visible()

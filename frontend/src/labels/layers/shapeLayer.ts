@@ -1,45 +1,70 @@
 import { distinctColour, INK } from "@/canvas/colours";
+import type { Box } from "@/canvas/geometry";
 import { Observable } from "@/canvas/observable";
 import type { Layer } from "@/canvas/stage";
 import type { Viewport } from "@/canvas/viewport";
 import { figureOf, overlaps } from "../figure";
 import { isRegion, REGION, type Shape } from "../shape";
+import { DrawingCache } from "./drawingCache";
 import { MaskPictures } from "./masks";
 import { dot, PROPOSAL, pathOf, REGION_EDGE, RIVAL, trace, wash } from "./paint";
 
 /** Above this many on screen, shapes are unfilled hairlines, which the canvas draws several times faster. */
 const CROWD = 500;
+const FEW = 20;
 
 /** Every shape of the frame. It is redrawn only when they or the view change. */
 export class ShapeLayer extends Observable implements Layer {
   private shapes: Shape[] = [];
   private colours: ReadonlyMap<string, string> = new Map();
-  private readonly masks = new MaskPictures(() => this.notify());
+  private readonly masks = new MaskPictures(() => this.redraw());
+  private readonly cache = new DrawingCache();
+  private crowded = false;
 
   setShapes(shapes: Shape[]): void {
     if (shapes === this.shapes) return;
+    const [before, now] = [new Set(this.shapes), new Set(shapes)];
+    const changed = [
+      ...this.shapes.filter((shape) => !now.has(shape)),
+      ...shapes.filter((shape) => !before.has(shape)),
+    ];
     this.shapes = shapes;
-    this.notify();
+    // A labelled region darkens what lies outside it.
+    const local = changed.length <= FEW && !changed.some(isRegion);
+    this.redraw(local ? changed.map((shape) => figureOf(shape).box) : undefined);
   }
 
   setColours(colours: ReadonlyMap<string, string>): void {
     this.colours = colours;
+    this.redraw();
+  }
+
+  private redraw(boxes?: Box[]): void {
+    this.cache.spoil(boxes);
     this.notify();
   }
 
-  colourOf(shape: Shape): string {
+  private colourOf(shape: Shape): string {
     if (shape.rival_of) return RIVAL;
     return shape.proposal ? PROPOSAL : (this.colours.get(shape.label) ?? distinctColour(this.colours.size));
   }
 
   draw(context: CanvasRenderingContext2D, view: Viewport): void {
+    this.cache.draw(context, view, (target, boxes, afresh) => {
+      const seen = this.shapes.filter(
+        (shape) => boxes.some((box) => overlaps(figureOf(shape).box, box)) && !isRegion(shape),
+      );
+      if (afresh) this.crowded = seen.length > CROWD;
+      this.drawRegions(target, view);
+      this.drawShapes(target, view, seen);
+    });
+  }
+
+  private drawShapes(context: CanvasRenderingContext2D, view: Viewport, seen: Shape[]): void {
     const pixel = 1 / view.scale;
-    const { visible } = view;
-    const seen = this.shapes.filter((shape) => !isRegion(shape) && overlaps(figureOf(shape).box, visible));
-    const crowded = seen.length > CROWD;
+    const { crowded } = this;
     // From afar the tint shows what is done; close up it would hide the edge that is being judged.
-    const tint = view.fitted || view.scale < 2 ? 0.22 : 0.08;
-    this.drawRegions(context, view);
+    const tint = view.scale < 2.5 ? 0.22 : 0.08;
     context.lineJoin = "bevel";
     let dashed: number[] | undefined;
     const [solid, proposed, occluded] = [[], [5 * pixel, 3 * pixel], [1.5 * pixel, 2.5 * pixel]];

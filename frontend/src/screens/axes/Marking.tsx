@@ -73,14 +73,16 @@ export function Marking({ session }: { session: Session }) {
   );
   useLayer(stage, layer);
   const nextFrame = steps.slice(at).find(({ frame }) => frame !== step?.frame)?.frame;
+  const laidOut = useObserved(stage.view, ({ screen }) => screen.height > 1);
   useEffect(() => {
+    if (!laidOut) return;
     driver.cancel();
     if (!step) return stage.view.fit();
     player.seek(step.frame);
     stage.view.show(boxAround(toPoints([step.centre_px])[0], SURROUNDINGS * step.radius_px));
     // A failure is reported if the frame is ever shown.
     if (nextFrame !== undefined) player.stills.load(nextFrame).catch(() => {});
-  }, [driver, player, stage, step, nextFrame]);
+  }, [driver, player, stage, step, nextFrame, laidOut]);
 
   const previous = (at < 0 ? steps.length : at) - 1;
   const back = () => own && previous >= 0 && !save.isPending && revisit(previous);

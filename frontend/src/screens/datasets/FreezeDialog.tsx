@@ -55,6 +55,7 @@ export function FreezeDialog({ onClose }: { onClose(): void }) {
         />
         {split_by === "time" && (
           <NumberInput
+            key={longest}
             name="stretch"
             label="Frames in a stretch"
             defaultValue={Math.min(Math.max(Math.round(longest / 10), 2), 300)}

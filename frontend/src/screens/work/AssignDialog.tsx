@@ -18,7 +18,8 @@ export function useAssignees() {
 export function AssignDialog(props: { video?: number; frames?: number[]; onClose(): void }) {
   const videos = useVideos().data ?? [];
   const only = props.video ?? (videos.length === 1 ? videos[0].id : undefined);
-  const [ids, setIds] = useState(only ? [String(only)] : []);
+  const [picked, setIds] = useState<string[] | null>(null);
+  const ids = picked ?? (only ? [String(only)] : []);
   const chosen = videos.filter(({ id }) => ids.includes(String(id)));
   const submit = async ({ frames, assignee }: Record<string, string>) => {
     if (!chosen.length) throw new Error("Choose the footage.");

@@ -44,7 +44,7 @@ export function ClassList({ editor }: { editor: Editor }) {
   const outlines = useMemo(
     () =>
       Map.groupBy(
-        shapes.filter((shape) => !shape.proposal && isOutline(shape)),
+        shapes.filter((shape) => !shape.proposal && !shape.rival_of && isOutline(shape)),
         (shape) => shape.label,
       ),
     [shapes],
@@ -63,7 +63,7 @@ export function ClassList({ editor }: { editor: Editor }) {
   );
   return (
     <Section title="Classes" action={addButton}>
-      <Stack gap={1} mx={-4} mah={170} style={{ overflowY: "auto" }}>
+      <Stack gap={1} mx={-4} mah={188} style={{ overflowY: "auto" }}>
         {list.map(({ name, colour }, at) => (
           <Group key={name} gap={2} wrap="nowrap">
             <UnstyledButton

@@ -36,7 +36,7 @@ export function GroundTruth({ editor }: { editor: Editor }) {
     </Button>
   );
   return (
-    <Section title="Ground truth for rotation" action={sessions}>
+    <Section title="Ground truth" action={sessions}>
       <Button size="xs" variant="default" disabled={!chosen} onClick={open}>
         {chosen ? `Mark the axes of ${count(chosen, "grain")}` : "Select some grains to mark"}
       </Button>

@@ -1,5 +1,5 @@
 import { Badge, Group, Tabs, Text } from "@mantine/core";
-import { useState } from "react";
+import { useMemo, useState } from "react";
 import type { Player } from "@/canvas/player";
 import type { Stage } from "@/canvas/stage";
 import type { Editor } from "@/labels/editor";
@@ -32,6 +32,22 @@ export function Side({ editor, stage, player }: { editor: Editor; stage: Stage; 
     editor.set({ pinAt: null, past: null });
     setTab(value);
   };
+  // They stay mounted, for their keys and jobs, but need not render again with every frame.
+  const panels = useMemo(
+    () => (
+      <>
+        <Tabs.Panel value="label">
+          <Proposals editor={editor} />
+          <ClassList editor={editor} />
+          <Selection editor={editor} />
+        </Tabs.Panel>
+        <Tabs.Panel value="assist">
+          <Assist editor={editor} player={player} onCarried={() => setTab("label")} />
+        </Tabs.Panel>
+      </>
+    ),
+    [editor, player],
+  );
   const mayReturn = () => {
     if (open) return true;
     setTab("comments");
@@ -69,14 +85,7 @@ export function Side({ editor, stage, player }: { editor: Editor; stage: Stage; 
         ))}
       </Tabs.List>
       <Clashes editor={editor} />
-      <Tabs.Panel value="label">
-        <Proposals editor={editor} />
-        <ClassList editor={editor} />
-        <Selection editor={editor} />
-      </Tabs.Panel>
-      <Tabs.Panel value="assist">
-        <Assist editor={editor} player={player} onCarried={() => setTab("label")} />
-      </Tabs.Panel>
+      {panels}
       <Tabs.Panel value="comments">
         {tab === "comments" && <Comments editor={editor} comments={comments} />}
       </Tabs.Panel>

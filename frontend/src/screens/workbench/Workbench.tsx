@@ -4,6 +4,7 @@ import { useFreshFrames } from "@/screens/work/queue";
 import { Workspace } from "@/ui/Workspace";
 import { FrameBar, PhotoBar } from "./FrameBar";
 import { LevelsButton } from "./LevelsButton";
+import { LoadAhead } from "./LoadAhead";
 import { Picture } from "./Picture";
 import { Side } from "./Side";
 import { Toolbar } from "./Toolbar";
@@ -14,7 +15,7 @@ import { useEditor } from "./useEditor";
 export default function Workbench() {
   const { frame_count } = useVideo();
   const { stage, player } = useStage();
-  const editor = useEditor(stage, player);
+  const { editor, sheets } = useEditor(stage, player);
   useEditingKeys(editor);
   useFreshFrames();
   const tools = (
@@ -35,6 +36,7 @@ export default function Workbench() {
       sideWidth={290}
       below={below}
     >
+      <LoadAhead editor={editor} sheets={sheets} player={player} />
       <Picture editor={editor} stage={stage} player={player} />
     </Workspace>
   );
