@@ -52,3 +52,14 @@ def test_the_viewer_works_by_keyboard_and_shows_notices(page, live_site, clip):
     expect(page.get_by_label("Frame", exact=True)).to_have_value("39")
     page.keyboard.press("?")
     expect(page.get_by_role("dialog")).to_contain_text("Play or pause")
+
+
+def test_no_step_is_lost_while_a_slow_page_updates_its_address(page, lab):
+    page.goto(lab.url())
+    wait_for_outlines(page)
+    page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 10})
+    for _ in range(12):
+        page.keyboard.press("d")
+        page.wait_for_timeout(220)  # Just long enough for each frame to be written to the address.
+    expect(page).to_have_url(re.compile("frame=12"))
+    expect(page.get_by_label("Frame", exact=True)).to_have_value("12")

@@ -32,7 +32,9 @@ export function useStage(): { stage: Stage; player: Player } {
   useLayer(stage, player, 0);
 
   useEffect(() => {
-    if (urlFrame === null || urlFrame === written.current) return;
+    // A slow render can still bring a frame that was written earlier; going back to it would undo a step.
+    const outdated = new URLSearchParams(location.search).get("frame") !== String(urlFrame);
+    if (urlFrame === null || urlFrame === written.current || outdated) return;
     written.current = urlFrame;
     player.seek(urlFrame);
   }, [player, urlFrame]);

@@ -4,7 +4,7 @@ import { Observable } from "./observable";
 import type { Player } from "./player";
 import { inScreenPixels, type Layer } from "./stage";
 import { TRAIL_FRAMES, type TrackStore } from "./trackStore";
-import { type Grain, grainAt } from "./trackWindow";
+import { type Grain, type GrainShape, grainAt } from "./trackWindow";
 import type { Viewport } from "./viewport";
 
 export interface TrackLook {
@@ -19,7 +19,9 @@ export interface TrackLook {
 }
 
 /** Lines wider than a device pixel cost several times as much, so a crowd gets hairlines. */
-const CROWD = 250;
+const CROWD = 200;
+const LEAST_TRAIL_STEP_PX = 3;
+const SMALL_RADIUS_PX = 24;
 const LEAST_RADIUS_FOR_ID_PX = 11;
 
 type Coloured = Grain & { colour: string };
@@ -36,6 +38,8 @@ export class TrackLayer extends Observable implements Layer {
     colourOf: (grain) => distinctColour(grain.id),
   };
 
+  private drawnFrame: number | null = null;
+
   constructor(
     private readonly player: Player,
     private readonly store: TrackStore,
@@ -51,7 +55,7 @@ export class TrackLayer extends Observable implements Layer {
     const stops = [
       player.subscribe(() => {
         store.watch(player.target);
-        this.notify();
+        if (player.picture && player.frame !== this.drawnFrame) this.notify();
       }),
       store.subscribe(() => {
         player.resume();
@@ -76,19 +80,20 @@ export class TrackLayer extends Observable implements Layer {
 
   draw(context: CanvasRenderingContext2D, view: Viewport): void {
     if (!this.player.picture) return;
+    this.drawnFrame = this.player.frame;
     const { look } = this;
     const grains = this.inView(view);
     const chosen = grains.filter(({ id }) => id === look.hovered || look.selected.includes(id));
     const pixel = 1 / view.scale;
     context.lineJoin = "round";
     context.lineWidth = pixel / devicePixelRatio;
-    if (look.trails) this.drawTrails(context, grains);
+    if (look.trails) this.drawTrails(context, grains, pixel);
     if (grains.length < CROWD) {
       // A dark edge keeps pale outlines visible on pale grains.
       context.lineWidth = 3.5 * pixel;
       context.strokeStyle = `${INK}80`;
       if (look.outlines)
-        for (const grain of grains) atPose(context, grain, () => context.stroke(grain.shape.path));
+        for (const grain of grains) atPose(context, grain, () => context.stroke(pathOf(grain.shape, pixel)));
       context.lineWidth = 1.5 * pixel;
     }
     for (const grain of grains) {
@@ -100,7 +105,7 @@ export class TrackLayer extends Observable implements Layer {
       context.lineWidth = 2 * pixel;
       context.strokeStyle = selected ? SELECTED : grain.colour;
       context.fillStyle = grain.colour;
-      if (selected) this.drawTrails(context, [{ ...grain, colour: SELECTED }]);
+      if (selected) this.drawTrails(context, [{ ...grain, colour: SELECTED }], pixel / 4);
       atPose(context, grain, () => {
         context.globalAlpha = 0.25;
         context.fill(grain.shape.path);
@@ -127,15 +132,21 @@ export class TrackLayer extends Observable implements Layer {
   }
 
   /** A trail ends at the first frame in which its grain was not seen. */
-  private drawTrails(context: CanvasRenderingContext2D, grains: Coloured[]): void {
+  private drawTrails(context: CanvasRenderingContext2D, grains: Coloured[], pixel: number): void {
     const { frame } = this.player;
     const windows = Array.from({ length: TRAIL_FRAMES }, (_, back) => this.store.windowAt(frame - back));
-    for (const { id, colour } of grains) {
+    const leastStep = LEAST_TRAIL_STEP_PX * pixel;
+    for (let { id, colour, x, y } of grains) {
       context.beginPath();
+      context.moveTo(x, y);
       for (const [back, window] of windows.entries()) {
         const row = window?.find(frame - back, id) ?? -1;
         if (!window || row < 0) break;
-        context.lineTo(window.arrays.x_px[row], window.arrays.y_px[row]);
+        const { x_px, y_px } = window.arrays;
+        if (Math.abs(x_px[row] - x) + Math.abs(y_px[row] - y) < leastStep) continue;
+        x = x_px[row];
+        y = y_px[row];
+        context.lineTo(x, y);
       }
       context.strokeStyle = colour;
       context.stroke();
@@ -152,6 +163,9 @@ export function atPose(context: CanvasRenderingContext2D, { x, y, angleDeg }: Gr
   context.restore();
 }
 
+const pathOf = (shape: GrainShape, pixel: number) =>
+  shape.radiusPx < SMALL_RADIUS_PX * pixel ? shape.coarsePath : shape.path;
+
 function strokeGrain(
   context: CanvasRenderingContext2D,
   { shape, doubt, hasRotation }: Grain,
@@ -159,7 +173,7 @@ function strokeGrain(
   pixel: number,
 ): void {
   if (doubt) context.setLineDash([4 * pixel, 3 * pixel]);
-  if (outlines) context.stroke(shape.path);
+  if (outlines) context.stroke(pathOf(shape, pixel));
   // An axis on a grain whose rotation is not measured would look like a measurement.
   if (!axes || !hasRotation) return;
   context.globalAlpha = 0.75;

@@ -4,6 +4,7 @@ import { contains, longAxis, type Point, turn } from "./geometry";
 export class GrainShape {
   readonly radiusPx: number;
   private madePath?: Path2D;
+  private madeCoarsePath?: Path2D;
   private madeAxis?: [Point, Point];
 
   constructor(
@@ -22,13 +23,22 @@ export class GrainShape {
   }
 
   get path(): Path2D {
-    if (!this.madePath) {
-      this.madePath = new Path2D();
-      for (let i = 0; i < this.outline.length; i += 2)
-        this.madePath.lineTo(this.outline[i], this.outline[i + 1]);
-      this.madePath.closePath();
-    }
+    this.madePath ??= this.trace(1);
     return this.madePath;
+  }
+
+  /** Every second point: quicker to draw, and alike where the grain is small on screen. */
+  get coarsePath(): Path2D {
+    this.madeCoarsePath ??= this.trace(2);
+    return this.madeCoarsePath;
+  }
+
+  private trace(stride: number): Path2D {
+    const path = new Path2D();
+    for (let i = 0; i < this.outline.length; i += 2 * stride)
+      path.lineTo(this.outline[i], this.outline[i + 1]);
+    path.closePath();
+    return path;
   }
 }
 
