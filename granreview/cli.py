@@ -16,6 +16,10 @@ COMMANDS = {
     "worker": ("granreview.commands.worker", "Run jobs for a server that shares this data folder"),
     "train": ("inference.commands.train", "Train a model from LabelMe folders"),
     "analyze": ("inference.commands.analyze", "Track and measure every grain in a video"),
+    "evaluate": (
+        "inference.commands.evaluate",
+        "Score a result, or another tool's predictions, against truth",
+    ),
     "simulate": ("inference.commands.simulate", "Make a clip of moving grains with exact truth"),
     "convert": ("annotation.commands.convert", "Convert labels between LabelMe, COCO, YouTube-VIS and MOT"),
     "backup": ("granreview.commands.backup", "Copy the database and files of a server, running or not"),

@@ -11,7 +11,7 @@ from pydantic_core import to_json
 from annotation.formats.documents import Document, Folder
 from annotation.formats.geometry import grains
 from annotation.formats.labelme import parse_size
-from annotation.formats.segmentation import describe, shapes_from
+from annotation.formats.segmentation import describe, scored, shapes_from
 from annotation.formats.shapes import IGNORE, Shape, parse_group_id, parse_label
 from granreview.errors import InputError
 
@@ -64,6 +64,7 @@ def _shapes_of(annotations: list[dict[str, Any]], categories: dict[Any, str], fi
         where = f"Annotation {annotation.get('id')} of {file}"
         label = label_of(annotation, categories, where)
         parts = shapes_from(annotation.get("segmentation"), annotation.get("bbox"), label, where)
+        scored(parts, annotation.get("score"))
         attributes = annotation.get("attributes")
         attributes = attributes if isinstance(attributes, dict) else {}
         for part in parts:

@@ -35,8 +35,8 @@ def convert(source: Path, to: str, out: Path, encoding: str | None = None) -> li
     out = out.resolve()
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".convert-") as scratch:
-        documents = _read(source.resolve(), Path(scratch), encoding)
-        notes = _arrange(documents, as_video=to in ("ytvis", "mot"))
+        documents = read_labels(source.resolve(), Path(scratch), encoding)
+        notes = arrange(documents, as_video=to in ("ytvis", "mot"))
         written = Path(scratch, "out")
         written.mkdir()
         WRITERS[to](documents, written)
@@ -47,7 +47,7 @@ def convert(source: Path, to: str, out: Path, encoding: str | None = None) -> li
     return [f"Read {shapes:,} shapes on {len(documents):,} pictures.", *notes, *_losses(documents, to)]
 
 
-def _read(source: Path, scratch: Path, encoding: str | None) -> list[Document]:
+def read_labels(source: Path, scratch: Path, encoding: str | None) -> list[Document]:
     files = None
     if source.is_dir():
         folder = Folder(source, trusted=True)
@@ -65,7 +65,7 @@ def _read(source: Path, scratch: Path, encoding: str | None) -> list[Document]:
     return documents
 
 
-def _arrange(documents: list[Document], *, as_video: bool) -> list[str]:
+def arrange(documents: list[Document], *, as_video: bool) -> list[str]:
     """Give each picture a safe name of its own, a video and a frame; put those of one video together."""
     names, videos = UniqueNames(), defaultdict(list)
     for document in documents:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from annotation.formats.documents import Document, Folder
+from annotation.formats.documents import Document, Folder, name_before_number
 from annotation.formats.masks import decode_base64
 from annotation.formats.shapes import MAX_SHAPES, LabelledImage, Shape, parse_flags, parse_shape
 from annotation.formats.text import check_storable, read_json, write_json
@@ -77,7 +77,9 @@ def read_folder(folder: Path, encoding: str | None = None) -> Iterator[LabelledI
             if document.image is None:
                 raise InputError(f"{file} needs its image {document.image_name}, which was not found.")
             found = True
-            yield LabelledImage(file.rpartition(".")[0], document.load_rgb, document.shapes)
+            name = file.rpartition(".")[0]
+            video = (folder / name).parent / f"{name_before_number(Path(name).name)}*"
+            yield LabelledImage(name, document.load_rgb, document.shapes, str(video))
     if not found:
         raise InputError(f"The folder {folder} holds no LabelMe files.")
 

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from annotation.formats.documents import Document, Folder
 from annotation.formats.identities import sequences, tracks
 from annotation.formats.labelme import parse_size
-from annotation.formats.segmentation import box_of, shapes_from
+from annotation.formats.segmentation import box_of, scored, shapes_from
 from annotation.formats.shapes import IGNORE, MAX_GROUP_ID, Shape
 from annotation.formats.text import read_text
 from annotation.media.images import number_in
@@ -68,7 +68,8 @@ def _boxes(text: str, file: str, *, ground_truth: bool) -> dict[int, list[Shape]
         seen.add((frame, track_id))
         label = f"class {rest[1]:g}" if len(rest) == 3 and rest[1] > 1 else "grain"
         label = IGNORE if ground_truth and rest[:1] == [0] else label
-        [shape] = shapes_from(None, [left - 1, top - 1, width, height], label, where)
+        score = rest[0] if rest and not ground_truth and abs(rest[0]) != 1 else None
+        [shape] = scored(shapes_from(None, [left - 1, top - 1, width, height], label, where), score)
         shape.group_id = int(track_id) if track_id >= 0 else None
         frames[int(frame)].append(shape)
     return frames

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from annotation.formats import coco, labelme, mot, ytvis
 from annotation.formats.documents import Document, Folder
@@ -51,14 +52,19 @@ def _read_file(folder: Folder, name: str, encoding: str | None) -> Iterator[Docu
     if labelme.is_labelme(content):
         yield labelme.parse(content, name, folder)
     elif ytvis.is_ytvis(content) or coco.is_coco(content):
-        reader, title = (ytvis, "YouTube-VIS") if ytvis.is_ytvis(content) else (coco, "COCO")
-        try:
-            yield from reader.parse(content, name, folder)
-        except KeyError as error:
-            raise InputError(f"{name} lacks the key {error} that {title} requires.") from error
-        except (TypeError, ValueError, AttributeError, ArithmeticError) as error:
-            raise InputError(f"{name} has a value of a kind that {title} does not allow there.") from error
+        yield from parse_dataset(content, name, folder)
     elif (
         isinstance(content, list) and content and isinstance(content[0], dict) and "category_id" in content[0]
     ):
         raise InputError(f"{name} is a bare list of predictions, which names neither pictures nor classes.")
+
+
+def parse_dataset(content: dict[str, Any], name: str, folder: Folder) -> Iterator[Document]:
+    """A COCO or YouTube-VIS file."""
+    reader, title = (ytvis, "YouTube-VIS") if ytvis.is_ytvis(content) else (coco, "COCO")
+    try:
+        yield from reader.parse(content, name, folder)
+    except KeyError as error:
+        raise InputError(f"{name} lacks the key {error} that {title} requires.") from error
+    except (TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        raise InputError(f"{name} has a value of a kind that {title} does not allow there.") from error

@@ -1,5 +1,6 @@
 """COCO's polygons, run lengths and boxes, which YouTube-VIS uses too, to and from shapes."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -78,14 +79,8 @@ def describe(instance: Instance, size_px: tuple[int, int]) -> tuple[Any, list[fl
         )
     width_px, height_px = size_px
     check_size("The picture", width_px, height_px)
-    parts = []
-    for shape in instance.shapes:
-        if shape.shape_type == "mask":
-            parts.append(coco_mask.encode(_placed(shape, width_px, height_px)))
-        else:
-            parts += coco_mask.frPyObjects([polygons_of(shape)[0].ravel().tolist()], height_px, width_px)
-    rle = coco_mask.merge(parts)
-    as_text = {"size": [height_px, width_px], "counts": rle["counts"].decode()}  # type: ignore[union-attr]
+    rle = run_lengths(instance, size_px)
+    as_text = {"size": [height_px, width_px], "counts": rle["counts"].decode()}
     return as_text, coco_mask.toBbox(rle).tolist(), float(coco_mask.area(rle))
 
 
@@ -95,12 +90,8 @@ def overlaps(
     """(found, drawn) IoUs; with `of_found`, the share of the found instance that lies in the drawn one."""
     if not found or not drawn:
         return np.zeros((len(found), len(drawn)))
-
-    def encoded(instance: Instance) -> Any:
-        parts = [polygon.ravel().tolist() for polygon in instance.polygons]
-        return coco_mask.merge(coco_mask.frPyObjects(parts, size_px[1], size_px[0]))
-
-    return np.asarray(coco_mask.iou([*map(encoded, found)], [*map(encoded, drawn)], [of_found] * len(drawn)))
+    masks = ([run_lengths(instance, size_px) for instance in side] for side in (found, drawn))
+    return np.asarray(coco_mask.iou(*masks, [of_found] * len(drawn)))
 
 
 def box_of(instance: Instance) -> list[float]:
@@ -108,11 +99,33 @@ def box_of(instance: Instance) -> list[float]:
     return [left, top, right - left, bottom - top]
 
 
-def _placed(shape: Shape, width_px: int, height_px: int) -> NDArray[np.uint8]:
-    left, top = mask_origin_px(shape)
-    rows, columns = np.nonzero(decode_mask(shape.extra["mask"]))
-    rows, columns = rows + top, columns + left
+def run_lengths(instance: Instance, size_px: tuple[int, int]) -> Any:
+    """The instance's pixels within the picture, as pycocotools takes them. Masks keep their holes."""
+    masks = [shape for shape in instance.shapes if shape.shape_type == "mask"]
+    others = [shape for shape in instance.shapes if shape.shape_type != "mask"]
+    polygons = [polygons_of(shape)[0] for shape in others] if masks else instance.polygons
+    parts = [pixel_runs(decode_mask(shape.extra["mask"]), mask_origin_px(shape), size_px) for shape in masks]
+    if polygons:
+        parts += coco_mask.frPyObjects([polygon.ravel().tolist() for polygon in polygons], *size_px[::-1])
+    return coco_mask.merge(parts)
+
+
+def pixel_runs(mask: NDArray[np.bool_], origin_px: tuple[int, int], size_px: tuple[int, int]) -> Any:
+    """A small mask placed in a picture, without making the whole picture."""
+    (width_px, height_px), (columns, rows) = size_px, np.nonzero(mask.T)
+    columns, rows = columns + origin_px[0], rows + origin_px[1]
     inside = (rows >= 0) & (rows < height_px) & (columns >= 0) & (columns < width_px)
-    picture = np.zeros((height_px, width_px), np.uint8, order="F")
-    picture[rows[inside], columns[inside]] = 1
-    return picture
+    places = (columns * height_px + rows)[inside]
+    counts = np.diff(np.r_[0, np.setxor1d(places, places + 1), width_px * height_px])
+    rle: Any = {"size": [height_px, width_px], "counts": counts.tolist()}
+    return coco_mask.frPyObjects(rle, height_px, width_px)
+
+
+def scored(shapes: list[Shape], score: Any) -> list[Shape]:
+    """A prediction's confidence is kept under the key that LabelMe's forks use."""
+    if score is not None:
+        if not math.isfinite(score):
+            raise ValueError("a score is not finite")
+        for shape in shapes:
+            shape.extra["score"] = score
+    return shapes

@@ -54,6 +54,7 @@ class LabelledImage:
     name: str
     load_rgb: Callable[[], NDArray[np.uint8]]
     shapes: list[Shape]
+    video: str | None = None  # The same for the frames of one video.
 
 
 def parse_shape(raw: Any, where: str) -> Shape:

@@ -11,7 +11,7 @@ from annotation.formats.coco import Categories, label_of, parse_categories
 from annotation.formats.documents import Document, Folder
 from annotation.formats.identities import sequences, tracks
 from annotation.formats.labelme import parse_size
-from annotation.formats.segmentation import describe, shapes_from
+from annotation.formats.segmentation import describe, scored, shapes_from
 from annotation.formats.shapes import parse_group_id
 from annotation.media.images import number_in
 from granreview.errors import InputError
@@ -53,7 +53,7 @@ def _add_track(
     if {len(segmentations), len(boxes), len(occluded)} != {len(documents)}:
         raise InputError(f"{where} does not have one entry for each frame of its video.")
     for document, segmentation, box, covered in zip(documents, segmentations, boxes, occluded, strict=True):
-        for shape in shapes_from(segmentation, box, label, where):
+        for shape in scored(shapes_from(segmentation, box, label, where), annotation.get("score")):
             shape.group_id, shape.flags = group_id, {"occluded": True} if covered else {}
             document.shapes.append(shape)
 

@@ -61,12 +61,15 @@ GRAINS = pa.schema(
     ]
 )
 
+# The papers' trackers segment every frame, and keep each row's own outline: about its centre, and not turned.
+OUTLINED_POSES = POSES.append(GRAINS.field("outline_px"))
+
 
 @dataclass(frozen=True)
 class Notice:
     """Something about the footage that whoever uses the numbers should know."""
 
-    kind: str  # "repeated_frames", "dropped_frames", "too_fast" or "model_made_labels".
+    kind: str  # "repeated_frames", "dropped_frames", "too_fast", "model_made_labels" and so on.
     message: str
     frames: list[int] = field(default_factory=list)
 
@@ -96,12 +99,15 @@ def outlines_of(grains: pa.Table) -> NDArray[np.float32]:
     return np.asarray(flat, np.float32).reshape(-1, OUTLINE_POINTS, 2)
 
 
+def outline_column(outlines_px: NDArray[np.floating]) -> pa.Array:
+    flat = pa.array(outlines_px.astype(np.float32).ravel())
+    return pa.FixedSizeListArray.from_arrays(flat, 2 * OUTLINE_POINTS)
+
+
 def grains_table(
     track_ids: NDArray[np.integer], labels: list[str], outlines_px: NDArray[np.floating]
 ) -> pa.Table:
-    flat = pa.array(outlines_px.astype(np.float32).ravel())
-    outlines = pa.FixedSizeListArray.from_arrays(flat, 2 * OUTLINE_POINTS)
-    return pa.table([track_ids.astype(np.int32), labels, outlines], schema=GRAINS)
+    return pa.table([track_ids.astype(np.int32), labels, outline_column(outlines_px)], schema=GRAINS)
 
 
 class ResultWriter:
@@ -121,9 +127,9 @@ class ResultWriter:
         self.write_poses(blocks)
         self.conclude(grains, summary)
 
-    def write_poses(self, blocks: Iterable[pa.Table]) -> None:
+    def write_poses(self, blocks: Iterable[pa.Table], schema: pa.Schema = POSES) -> None:
         """The first half of `finish`, for a caller that learns the rest from the blocks."""
-        self._write(self.folder / "poses.parquet", POSES, blocks)
+        self._write(self.folder / "poses.parquet", schema, blocks)
 
     def conclude(self, grains: pa.Table, summary: Summary) -> None:
         self._write(self.folder / "grains.parquet", GRAINS, [grains])
