@@ -51,7 +51,9 @@ def frozen_frames(dataset: Dataset, split: str) -> list[FrameVersion]:
 
 def _image_of(version: FrameVersion) -> LabelledImage:
     name = f"{version.labelled.video.name}, frame {version.labelled.frame}"
-    return LabelledImage(name, version.rgb, version.shapes(ignore_proposals=True))
+    return LabelledImage(
+        name, version.rgb, version.shapes(ignore_proposals=True), str(version.labelled.video_id)
+    )
 
 
 @millions_of_points()

@@ -6,7 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from granreview.errors import InputError
-from inference.engine.options import METHODS, AnalyseOptions
+from inference.commands.settings import add_settings
+from inference.engine.options import TRACKERS, AnalyseOptions
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,7 +27,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--masks-every", type=int, metavar="N", help="write every Nth frame's track ids as a 16-bit PNG")
     add("--grain-px", type=float, metavar="D", help="a typical diameter, where the model learnt another")
-    add("--tracker", choices=METHODS, help="without it, the model's own")
+    add("--tracker", metavar="NAME", help=f"{', '.join(TRACKERS)}; without it, the model's own")
+    add_settings(parser)
     add("--force", action="store_true", help="replace an earlier result in DIR")
 
 
@@ -55,10 +57,14 @@ def run(arguments: Namespace) -> None:
         calibration = calibration.with_scale(arguments.mm_per_px)
     settings = MeasureSettings(arguments.fps, calibration, arguments.filter)
 
+    options = AnalyseOptions(
+        arguments.grain_px, arguments.masks_every, arguments.tracker, dict(arguments.set)
+    )
+
     out.mkdir(parents=True, exist_ok=True)
     # An earlier result stays whole until the new one is.
     with TemporaryDirectory(prefix=".working-", dir=out) as working, progress_bars() as show:
-        result, options = Result(Path(working)), AnalyseOptions(arguments.grain_px, arguments.masks_every)
+        result = Result(Path(working))
         settings = follow_rig(settings, source, show)
         summary = analyse(source, arguments.model, result.folder, options, show)
         warnings = write_measurements_csv(

@@ -5,7 +5,16 @@ from pathlib import Path
 from typing import get_args
 
 from granreview.errors import InputError
-from inference.engine.options import METHODS, Covered, Network, TrainOptions
+from inference.commands.settings import add_settings
+from inference.engine.options import (
+    LONG_TRAINING_H,
+    METHODS,
+    PRESETS,
+    Backbone,
+    Covered,
+    Network,
+    TrainOptions,
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,11 +28,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--covered", choices=get_args(Covered), default="object", help="what grains flagged as occluded are")
     add("--min-diameter-px", type=float, default=0, metavar="D", help="smaller grains are background")
     add("--encoding", metavar="NAME", help="of label files that are not UTF-8, such as gbk")
+    published = parser.add_argument_group("maskrcnn-deepsort and masktrack")
+    add = published.add_argument
+    add("--preset", choices=PRESETS, default=PRESETS[0], help="quick suits a CPU; paper needs a GPU")
+    add("--backbone", choices=get_args(Backbone), help="without it, the preset's")
+    add_settings(published)
+    add("--allow-long", action="store_true", help=f"train even if it takes over {LONG_TRAINING_H} hours here")
 
 
 def run(arguments: Namespace) -> None:
     from annotation.formats.labelme import read_folder
     from inference.commands.bars import progress_bars
+    from inference.engine.training import train
 
     images = [image for folder in arguments.labels for image in read_folder(folder, arguments.encoding)]
     if arguments.out.is_dir():
@@ -36,9 +52,10 @@ def run(arguments: Namespace) -> None:
         covered=arguments.covered,
         min_diameter_px=arguments.min_diameter_px,
         network=arguments.network,
+        preset=arguments.preset,
+        settings=dict(arguments.set) | ({"backbone": arguments.backbone} if arguments.backbone else {}),
+        allow_long=arguments.allow_long,
     )
-    from inference.engine.training import train  # After the checks: torch takes seconds to import.
-
     with progress_bars() as show:
         info = train(images, arguments.out, options, show)
     print(f"Wrote {arguments.out}: F1 {100 * (info.training_f1 or 0):.1f}% on pictures that it learnt from.")

@@ -7,8 +7,9 @@ from annotation.media import FrameSource
 from granreview.errors import InputError
 from inference.engine.model_file import read_info
 from inference.engine.notices import find_notices
-from inference.engine.options import AnalyseOptions
+from inference.engine.options import AnalyseOptions, choose_tracker, run_name
 from inference.engine.progress import OnProgress, Progress, ignore_progress
+from inference.engine.published.settings import run_settings
 from inference.engine.results import Notice, Result, ResultWriter, Summary
 from inference.engine.segment import load_segmenter
 from inference.engine.track.stream import track_rigid
@@ -16,6 +17,10 @@ from inference.engine.track.stream import track_rigid
 MODEL_MADE = Notice(
     "model_made_labels",
     "The model learnt from labels that SAM made and no person checked. Look at the outlines.",
+)
+MOTION_ALONE = Notice(
+    "motion_alone",
+    "Only a maskrcnn-deepsort model has appearance descriptors, so Deep SORT matched by motion alone.",
 )
 
 
@@ -31,6 +36,11 @@ def analyse(
         raise InputError("The grain size must be at least 4 pixels.")
     if options.masks_every is not None and options.masks_every < 1:
         raise InputError("Masks can be written every 1 or more frames.")
+    given = read_info(model) if model else None
+    tracker = choose_tracker(given.method if given else "rigid", options.tracker)
+    settings = run_settings(given.settings if given else {}, options.settings)
+    if options.settings and tracker == "rigid" and not (given and given.settings):
+        raise InputError("Settings belong to the published methods, not to the rigid one.")
     writer, grain_px = ResultWriter(folder), options.grain_px
     if model is None:
         from inference.engine.self_labelling import train_without_labels
@@ -40,10 +50,22 @@ def analyse(
         grain_px = None  # The model has measured what was only a rough size.
     info = read_info(model)
     on_progress(Progress("Loading the model", 0, None))
-    frame_count, grains = track_rigid(
-        source, load_segmenter(model, grain_px, source.frame_count == 1), writer, options, on_progress
-    )
+    segmenter = load_segmenter(model, grain_px, source.frame_count == 1, options.settings)
+    if tracker == "rigid":
+        frame_count, grains = track_rigid(source, segmenter, writer, options, on_progress)
+    else:
+        from inference.engine.published.stream import track_published
+
+        frame_count, grains = track_published(
+            source, segmenter, tracker, settings, writer, options, on_progress
+        )
     notices = find_notices(Result(folder).blocks()) + [MODEL_MADE] * info.model_made_labels
-    summary = Summary(info.method, source.width_px, source.height_px, frame_count, len(grains), notices)
+    notices += [MOTION_ALONE] * (tracker == "deepsort" and info.method != "maskrcnn-deepsort")
+    if settings.max_instances and info.method != "rigid":
+        notices.append(
+            Notice("capped", f"At most {settings.max_instances:,} grains were kept in each frame.")
+        )
+    name = run_name(info.method, tracker)
+    summary = Summary(name, source.width_px, source.height_px, frame_count, len(grains), notices)
     writer.conclude(grains, summary)
     return summary

@@ -1,8 +1,9 @@
 """A model on disk: one safetensors file whose header describes it. Needs no torch."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
@@ -10,6 +11,7 @@ from safetensors.numpy import load_file, save
 
 from granreview.errors import InputError
 from inference.engine.options import METHODS
+from inference.engine.published.settings import Settings
 
 FORMAT_VERSION = 1
 
@@ -22,9 +24,10 @@ class ModelInfo:
     steps: int
     training_f1: float | None  # On the frames that it learnt from, 0 to 1: a check, not a test.
     model_made_labels: bool
-    network: str  # "light" or "exact".
+    network: str  # "light" or "exact", or a published method's backbone.
     zoom: float  # The network sees pictures enlarged by this much.
     min_diameter_px: float  # Smaller outlines are dropped.
+    settings: dict[str, Any] = field(default_factory=dict)  # A published method's, in full.
 
 
 def write_model(path: Path, info: ModelInfo, weights: dict[str, NDArray]) -> None:
@@ -45,7 +48,7 @@ def read_info(path: Path) -> ModelInfo:
         info = ModelInfo(**stored)
         sound = (
             info.method in METHODS
-            and info.network in ("light", "exact")
+            and _names_its_network(info)
             and 0 < info.zoom <= 4
             and 0 <= info.min_diameter_px <= info.grain_px > 0
             and isinstance(info.labels, list)
@@ -56,6 +59,13 @@ def read_info(path: Path) -> ModelInfo:
     if not sound:
         raise InputError(f"{path.name} is not a GranReview model.")
     return info
+
+
+def _names_its_network(info: ModelInfo) -> bool:
+    if info.method == "rigid":
+        return info.network in ("light", "exact")
+    settings = Settings(**info.settings)
+    return settings.backbone == info.network and settings.anchors_px is not None
 
 
 def read_weights(path: Path) -> dict[str, NDArray]:

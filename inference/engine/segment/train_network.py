@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from annotation.formats import LabelledImage
+from annotation.formats import Instance, LabelledImage
 from granreview.errors import InputError
 from inference.engine.model_file import ModelInfo, read_info, write_model
 from inference.engine.options import TrainOptions
@@ -84,11 +84,7 @@ def train_network(
     return info
 
 
-def _plan(
-    pictures: list[Labels], options: TrainOptions, earlier: ModelInfo | None
-) -> tuple[ModelInfo, float]:
-    """The model to make, from the labelled sizes, and how far augmentation may change a grain's size."""
-    grains = [grain for labels in pictures for grain in labels.grains]
+def plan_classes(grains: list[Instance]) -> list[str]:
     if not grains:
         raise InputError("There are no labelled grains to learn from: outline some with polygons or circles.")
     classes = sorted({grain.label for grain in grains})
@@ -97,6 +93,15 @@ def _plan(
             f"The labels name {len(classes)} classes, over the limit of {MAX_CLASSES}: "
             "give grains of one kind one label, and number them with group_id."
         )
+    return classes
+
+
+def _plan(
+    pictures: list[Labels], options: TrainOptions, earlier: ModelInfo | None
+) -> tuple[ModelInfo, float]:
+    """The model to make, from the labelled sizes, and how far augmentation may change a grain's size."""
+    grains = [grain for labels in pictures for grain in labels.grains]
+    classes = plan_classes(grains)
     smallest, small, median, large = np.percentile([grain.diameter_px for grain in grains], [2, 10, 50, 90])
     mixed = large / small > MIXED_SIZES
     kind = ("exact" if mixed else "light") if options.network == "auto" else options.network
