@@ -86,7 +86,7 @@ def bed_charts(bed: Bed) -> list[Chart]:
                 x_label=when,
                 lines=lines(bed.time, Temperature=history.granular_temperature),
                 note="Variance of one velocity component about the local linear flow. Position noise alone "
-                f"would give about {figure(history.noise_temperature, '', 2)}.",
+                f"gives at most about {figure(history.noise_temperature, '', 2)}.",
             ),
             Chart(
                 name="msd",

@@ -52,7 +52,7 @@ class Computed(Generic[Data]):
     def start(self, actor: User) -> None:
         subject = self.subject
         if not self.path.exists() and not ((job := self.job()) and job.is_active):
-            where = {
+            where: dict[str, Any] = {
                 "run": subject.run.pk,
                 "video": subject.video.pk,
                 "chains": subject.chains,

@@ -1,5 +1,7 @@
 """Asking for reports, and the rule that an issued one stays."""
 
+from typing import Any
+
 from django.db import transaction
 
 from annotation.uploads.actions import remove_on_commit
@@ -23,7 +25,7 @@ def start_report(
         _check(usable[run_id], formats, chains)
     title = usable[runs[0]].video.stem if len(runs) == 1 else f"{project.name}, {len(runs)} videos"
     report = Report.objects.create(project=project, title=title, formats=formats, created_by=actor)
-    params = {"report": report.pk, "runs": runs, "chains": chains}
+    params: dict[str, Any] = {"report": report.pk, "runs": runs, "chains": chains}
     report.job = start_job("report", project, actor, title=f"Writing the report on {title}", **params)
     report.save()
     record_event("report.changed", project, actor, report=report.pk)

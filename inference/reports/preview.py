@@ -12,7 +12,7 @@ from inference.engine.measure.bed.records import Number
 from inference.engine.measure.clock import Clock
 from inference.engine.measure.filters import Filter, design_filter, drive_warnings
 from inference.engine.measure.geometry import Geometry, upright
-from inference.reports.wording import Facts, calibration_facts
+from inference.reports.wording import Facts, calibration_facts, filter_facts
 
 
 class CalibrationPreview(BaseModel):
@@ -40,7 +40,7 @@ def preview_calibration(video: Video, calibration: Calibration) -> CalibrationPr
     unit_per_px = float(np.sqrt(np.abs(geometry.patch(upright([video.size_px]) / 2).area_scale[0])))
     step = _round_step(np.nan_to_num(unit_per_px, nan=1) * max(video.size_px) / 12)
     return CalibrationPreview(
-        facts=calibration_facts(calibration, clock),
+        facts=calibration_facts(calibration, clock) | filter_facts(chosen),
         warnings=drive_warnings(calibration, clock.capture_fps, chosen),
         stored_fps=clock.stored_fps,
         filters=[design for design in (chosen, design_filter(other, clock.mean_fps)) if design],
@@ -62,5 +62,5 @@ def _grid(geometry: Geometry, size_px: tuple[int, int], step: float) -> list[lis
     for values in (on_plane.real, on_plane.imag):
         contours = contour_generator(x, y, np.ma.masked_invalid(values))
         for level in np.rint(np.nanmedian(values) / step) + np.arange(-20, 21):
-            lines += [np.round(line, 1).tolist() for line in contours.lines(level * step)]
+            lines += [np.asarray(line).round(1).tolist() for line in contours.lines(level * step)]
     return lines

@@ -87,6 +87,10 @@ def test_a_draft_and_then_an_issued_report(page, admin, live_site, turntable):
     page.get_by_role("button", name="Make the draft").click()
     assert all("DRAFT" in each.extract_text() for each in PdfReader(download("clip draft.pdf")).pages)
 
+    for job in admin.call(
+        "GET", f"projects/{lab.project}/jobs/"
+    ):  # A review waits for the search for suspects.
+        admin.finished(job)
     verdict = {"tracks": [3, 4], "state": "approved", "revision": 0, "calibration_revision": 1}
     admin.call("POST", f"runs/{lab.run}/review/verdicts/", **verdict)
     page.goto(f"/projects/{lab.project}/reports")

@@ -136,6 +136,22 @@ export interface paths {
         patch: operations["patch_comments_comment_id"];
         trace?: never;
     };
+    "/api/comparisons/{comparison_id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_comparisons_comparison_id"];
+        put?: never;
+        post?: never;
+        delete: operations["delete_comparisons_comparison_id"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/datasets/{dataset_id}/": {
         parameters: {
             query?: never;
@@ -299,6 +315,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/models/{model_id}/resume/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Carries on a training that was cancelled or failed, from its last checkpoint. */
+        post: operations["post_models_model_id_resume"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/password/": {
         parameters: {
             query?: never;
@@ -391,6 +424,23 @@ export interface paths {
         get: operations["get_projects_project_id_comparison"];
         put?: never;
         post: operations["post_projects_project_id_comparison"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/comparisons/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get: operations["get_projects_project_id_comparisons"];
+        put?: never;
+        /** @description Scores models and analyses against one truth. */
+        post: operations["post_projects_project_id_comparisons"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1802,6 +1852,16 @@ export interface components {
             model: number | null;
             /** Format: double */
             grain_px?: number | null;
+            /**
+             * @description Default: the model's own
+             *
+             *     * `rigid` - rigid
+             *     * `deepsort` - deepsort
+             *     * `masktrack` - masktrack
+             *     * `iou` - iou
+             * @enum {string}
+             */
+            tracker?: "rigid" | "deepsort" | "masktrack" | "iou";
         };
         ApiToken: {
             readonly id: number;
@@ -2208,6 +2268,97 @@ export interface components {
             means: components["schemas"]["Means"];
             /** Charts */
             charts: components["schemas"]["Chart"][];
+        };
+        Comparison: {
+            readonly id: number;
+            readonly project: number;
+            readonly truth: string;
+            readonly job: components["schemas"]["Job"] | null;
+            readonly created_by: number | null;
+            /** Format: date-time */
+            readonly created_at: string;
+        };
+        ComparisonEntry: {
+            name: string;
+            method: string;
+            /** @description null for a model */
+            run: number | null;
+            scores: components["schemas"]["ComparisonScores"];
+            worst: components["schemas"]["ComparisonFrame"][];
+            notes: string[];
+        };
+        ComparisonFrame: {
+            video: number;
+            frame: number;
+            size_px: number[];
+            missed: number;
+            false: number;
+            id_switches: number;
+            drawing: components["schemas"]["ComparisonMark"][];
+        };
+        ComparisonMark: {
+            /**
+             * @description * `right` - right
+             *     * `missed` - missed
+             *     * `false` - false
+             *     * `switched` - switched
+             * @enum {string}
+             */
+            kind: "right" | "missed" | "false" | "switched";
+            points_px: number[][];
+        };
+        /** @description Shares are fractions. See docs/evaluation.md. */
+        ComparisonScores: {
+            /** Format: double */
+            frames: number | null;
+            /** Format: double */
+            true_grains: number | null;
+            /** Format: double */
+            found_grains: number | null;
+            /** Format: double */
+            missed: number | null;
+            /** Format: double */
+            false: number | null;
+            /** Format: double */
+            precision: number | null;
+            /** Format: double */
+            recall: number | null;
+            /** Format: double */
+            f1: number | null;
+            /** Format: double */
+            pixel_accuracy: number | null;
+            /** Format: double */
+            mask_ap: number | null;
+            /** Format: double */
+            mask_ap50: number | null;
+            /** Format: double */
+            mask_ap75: number | null;
+            /** Format: double */
+            box_ap: number | null;
+            /** Format: double */
+            box_ap50: number | null;
+            /** Format: double */
+            box_ap75: number | null;
+            /** Format: double */
+            video_ap: number | null;
+            /** Format: double */
+            video_ap50: number | null;
+            /** Format: double */
+            video_ap75: number | null;
+            /** Format: double */
+            id_switches: number | null;
+            /** Format: double */
+            id_switch_rate: number | null;
+            /** Format: double */
+            mota: number | null;
+            /** Format: double */
+            idf1: number | null;
+            /** Format: double */
+            translation_error_px: number | null;
+            /** Format: double */
+            rotation_error_deg: number | null;
+            /** Format: double */
+            rotation_measured: number | null;
         };
         Curves: {
             track_id: number;
@@ -2976,6 +3127,14 @@ export interface components {
             interval_s: number;
             last_frame?: number | null;
         };
+        NewComparisonRequest: {
+            /** @description The truth is its test split */
+            dataset?: number;
+            /** @description The truth is its approved chains */
+            reviewed_run?: number;
+            models: number[];
+            runs: number[];
+        };
         NewDatasetRequest: {
             name?: string;
             videos?: number[] | null;
@@ -3398,6 +3557,16 @@ export interface components {
             /** Rig Job */
             rig_job: number | null;
         };
+        ScoredComparison: {
+            readonly id: number;
+            readonly project: number;
+            readonly truth: string;
+            readonly job: components["schemas"]["Job"] | null;
+            readonly created_by: number | null;
+            /** Format: date-time */
+            readonly created_at: string;
+            readonly entries: components["schemas"]["ComparisonEntry"][];
+        };
         SeenCalibrationRequest: {
             /** @description The revision that the sender was looking at */
             revision: number;
@@ -3756,6 +3925,7 @@ export interface components {
             readonly created_by: number | null;
             /** Format: date-time */
             readonly created_at: string;
+            readonly resumable: boolean;
         };
         TrainingFrameRequest: {
             frame: number;
@@ -3764,14 +3934,30 @@ export interface components {
             name?: string;
             /**
              * @description * `rigid` - rigid
+             *     * `maskrcnn-deepsort` - maskrcnn-deepsort
+             *     * `masktrack` - masktrack
              * @enum {string}
              */
-            method?: "rigid";
+            method?: "rigid" | "maskrcnn-deepsort" | "masktrack";
             steps?: number | null;
             /** @description A model to fine-tune */
             start_from?: number | null;
             /** @description Default: all labels now */
             dataset?: number | null;
+            /**
+             * @description For the published methods
+             *
+             *     * `quick` - quick
+             *     * `paper` - paper
+             * @enum {string}
+             */
+            preset?: "quick" | "paper";
+            /** @description Changes to the preset; see docs/methods.md */
+            settings?: {
+                [key: string]: unknown;
+            };
+            /** @description Train even if it takes many hours */
+            allow_long?: boolean;
         };
         /** Turntable */
         Turntable: {
@@ -3864,7 +4050,7 @@ export interface components {
         /** VelocityField */
         VelocityField: {
             /** Cell */
-            cell: number | null;
+            cell: number;
             /** Cells */
             cells: components["schemas"]["FieldCell"][];
         };
@@ -4213,6 +4399,47 @@ export interface operations {
             };
         };
     };
+    get_comparisons_comparison_id: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                comparison_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScoredComparison"];
+                };
+            };
+        };
+    };
+    delete_comparisons_comparison_id: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                comparison_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     get_datasets_dataset_id: {
         parameters: {
             query?: never;
@@ -4492,6 +4719,27 @@ export interface operations {
             };
         };
     };
+    post_models_model_id_resume: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                model_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrainedModel"];
+                };
+            };
+        };
+    };
     post_password: {
         parameters: {
             query?: never;
@@ -4739,6 +4987,52 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RunComparison"];
+                };
+            };
+        };
+    };
+    get_projects_project_id_comparisons: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comparison"][];
+                };
+            };
+        };
+    };
+    post_projects_project_id_comparisons: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewComparisonRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comparison"];
                 };
             };
         };

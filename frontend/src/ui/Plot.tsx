@@ -52,6 +52,9 @@ const axis = (size: number): uPlot.Axis => ({
 const wholeIfCounted: uPlot.Axis.Filter = ({ data: [x] }, splits) =>
   x[1] - x[0] === 1 ? splits.map((at) => (at % 1 ? null : at)) : splits;
 
+const roundOnly: uPlot.Axis.Filter = (_, splits) =>
+  splits.map((value) => (/^[13]e/.test(value.toExponential(0)) ? value : null));
+
 const BAND_EDGE: uPlot.Series = { stroke: "transparent", points: { show: false } };
 const FROM_ZERO = { soft: 0, mode: 1, pad: 0.1 } as const;
 
@@ -113,7 +116,7 @@ export function Plot({
       },
       bands,
       axes: [
-        { ...axis(20), filter: wholeIfCounted },
+        { ...axis(20), filter: logX ? roundOnly : wholeIfCounted },
         { ...axis(48), space: 24 },
       ],
       series: [{}, ...series],
@@ -147,7 +150,7 @@ export function Plot({
         gap="sm"
         px="sm"
         wrap={height > 150 ? "wrap" : "nowrap"}
-        mih={22}
+        mih={height > 150 && curves.length > 1 ? 38 : 22}
         style={{ overflow: "hidden", whiteSpace: "nowrap", rowGap: 0 }}
       >
         <Text size="xs" fw={600}>

@@ -16,19 +16,20 @@ from granreview.errors import InputError
 MAX_FILE_BYTES = 300 * 2**20
 _HEAD_LINES = 200
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
+_UNIT = re.compile(r"[\[(]?([mcµu]?m(/s)?|[mµu]?s|px|deg|°|rad|-|)[\])]?")
 _GROUPED = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
 
 
 @dataclass(frozen=True)
 class Layout:
     delimiter: str
-    header_line: int  # From 1.
+    lines_above: int  # Above the first line of numbers.
     columns: list[str]
     sample: list[list[str]]
 
 
 def find_layout(path: Path, name: str) -> Layout:
-    """The header is the last line of words before the first line of numbers."""
+    """The header is the last line of names, not of units, before the first line of numbers."""
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{name} is over the limit of {MAX_FILE_BYTES >> 20} MB; write fewer time steps.")
     with _reading(name), path.open(encoding="utf-8-sig") as file:
@@ -54,7 +55,7 @@ def read_columns(path: Path, name: str, wanted: list[str]) -> pd.DataFrame:
             header=None,
             names=range(spill + 1),
             index_col=False,
-            skiprows=layout.header_line,
+            skiprows=layout.lines_above,
             dtype=str,
             keep_default_na=False,
             skip_blank_lines=False,
@@ -64,7 +65,7 @@ def read_columns(path: Path, name: str, wanted: list[str]) -> pd.DataFrame:
         numbers = _Numbers(name, layout.delimiter)
         parts = []
         for chunk in chunks:
-            chunk.index += layout.header_line + 1
+            chunk.index += layout.lines_above + 1
             if (shifted := chunk[spill].str.strip() != "").any():
                 raise InputError(f"Line {shifted.idxmax()} of {name} has more cells than the header.")
             cells = chunk[list(places)].rename(columns=places).apply(lambda column: column.str.strip())
@@ -116,12 +117,14 @@ def _layout(head: list[str], delimiter: str) -> Layout | None:
     def numbers_in(cells: list[str]) -> int:
         return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
 
+    def is_header(cells: list[str]) -> bool:
+        return sum(map(bool, cells)) >= 4 and not numbers_in(cells) and not all(map(_UNIT.fullmatch, cells))
+
     rows = [(number, cells) for number, line in enumerate(head, 1) if any(cells := cells_of(line))]
-    for at, (_, cells) in enumerate(rows):
-        headers = [row for row in rows[:at] if sum(map(bool, row[1])) >= 4 and not numbers_in(row[1])]
+    for at, (number, cells) in enumerate(rows):
+        headers = [above for _, above in rows[:at] if is_header(above)]
         if numbers_in(cells) >= 4 and headers:
-            number, columns = headers[-1]
-            return Layout(delimiter, number, columns, [cells for _, cells in rows[at : at + 5]])
+            return Layout(delimiter, number - 1, headers[-1], [cells for _, cells in rows[at : at + 5]])
     return None
 
 

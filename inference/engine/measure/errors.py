@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel
 
-from inference.engine.measure.bed.records import Number, Series
+from inference.engine.measure.bed.records import Number, Record, Series
 from inference.engine.measure.bed.sums import Floats
 
 _ZERO = 1e-6  # A true value below this differs from zero only by rounding.
@@ -67,7 +67,7 @@ def pool(videos: Sequence[ErrorSums]) -> ErrorFigures:
     )
 
 
-class GrainComparison(BaseModel):
+class GrainComparison(Record):
     """One grain's raw curves and the true points on them, both zero at the first true point."""
 
     name: str

@@ -5,6 +5,7 @@ angle is counter-clockwise on screen.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -47,7 +48,7 @@ class Geometry:
     def __init__(self, calibration: Calibration) -> None:
         self.lens = calibration.lens
         self.scale = calibration.mm_per_px or 1.0
-        self.homography: NDArray[np.floating] | None = None
+        self.homography: NDArray[Any] | None = None
         self.origin, self.heading = 0j, 1 + 0j
         if ruler := calibration.ruler:
             start, end = self.on_plane(upright(ruler.points_px))
@@ -101,8 +102,8 @@ class Geometry:
         """The point of the plane right under the camera, and the camera's distance from it."""
         lens, distance_mm = calibration.lens, calibration.camera_distance_mm
         if lens is None or self.homography is None:
-            middle = lens.centre_px if lens else np.divide(calibration.picture_px or (0, 0), 2)
-            return self.on_plane(upright([middle]))[0], distance_mm or np.nan
+            middle = np.array(lens.centre_px) if lens else np.divide(calibration.picture_px or (0, 0), 2)
+            return self.on_plane(upright(middle[None]))[0], distance_mm or np.nan
         (focal_x, focal_y), (centre_x, centre_y) = lens.focal_px, lens.centre_px
         ray_to_point = np.array([[focal_x, 0, centre_x], [0, -focal_y, -centre_y], [0, 0, 1]])
         pose = np.linalg.inv(self.homography @ ray_to_point)
@@ -114,7 +115,7 @@ class Geometry:
 def _undistort(points: Points, lens: Lens) -> Points:
     (focal_x, focal_y), (centre_x, centre_y) = lens.focal_px, lens.centre_px
     bent = (points.real - centre_x) / focal_x + 1j * (-points.imag - centre_y) / focal_y
-    rays = _straighten(bent, np.array(lens.distortion, np.float64))
+    rays = _straighten(bent.astype(complex), np.array(lens.distortion, np.float64))
     return rays.real * focal_x + centre_x - 1j * (rays.imag * focal_y + centre_y)
 
 

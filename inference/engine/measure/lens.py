@@ -52,11 +52,12 @@ def fit_lens(pictures: Iterable[tuple[str, NDArray[np.uint8]]], corners: tuple[i
         0.1 < matrix[0, 0] / max(size) < 100 and 0 < matrix[0, 2] < size[0] and 0 < matrix[1, 2] < size[1]
     ):
         raise InputError("These pictures do not fix the lens; tilt the board differently in each.")
+    k1, k2, p1, p2, k3 = distortion.ravel().tolist()
     lens = Lens(
         picture_px=size,
         focal_px=(matrix[0, 0], matrix[1, 1]),
         centre_px=(matrix[0, 2], matrix[1, 2]),
-        distortion=tuple(distortion.ravel()),
+        distortion=(k1, k2, p1, p2, k3),
         rms_px=rms_px,
     )
     each = iter(residuals.ravel().tolist())

@@ -57,7 +57,7 @@ def filter_tracks(
     Returns (series, 3, out) of value, rate and acceleration; (2, out) of how much the two derivatives
     multiply white noise; and which rows lie too near an end for the whole window.
     """
-    wanted = np.sum(place >= 0)
+    wanted = np.count_nonzero(place >= 0)
     fitted = np.full((len(values), 3, wanted), np.nan)
     gains, edge = np.full((2, wanted), np.nan), np.zeros(wanted, np.bool_)
     times_s = np.append(0.0, np.cumsum(np.where(np.isnan(steps_s), 0.0, steps_s)))

@@ -61,7 +61,10 @@ def _motions(measurer: Measurer, estimator: Estimator) -> Iterator[_Motion]:
     for table in measurer:
         rows = Rows(table, measurer.unit, measurer.shapes.track_ids)
         time = rows["time_s" if measurer.filter else "frame"]
-        yield _Motion(rows.frames, rows.track, time, rows.points(x, y), rows[rotation], rows["diameter_{u}"])
+        if len(time):
+            yield _Motion(
+                rows.frames, rows.track, time, rows.points(x, y), rows[rotation], rows["diameter_{u}"]
+            )
 
 
 class _Kept:
@@ -95,7 +98,7 @@ def against_turntable(
     centre = measurer.placer.geometry.on_plane(upright([turntable.centre_px]))[0]
     travel, clock, turning, orbit = Travel(count), Turning(count), Turning(count), Turning(count, 2 * np.pi)
     translation, rotation, kept = ErrorSums(), ErrorSums(), _Kept()
-    spin_fit, orbit_fit = np.zeros((2, 2))
+    spin_fit, orbit_fit = _Slope(count), _Slope(count)
     shown: list[int] = []
 
     def truth(start: Points, took_s: Floats) -> tuple[Floats, Floats]:
@@ -112,8 +115,8 @@ def against_turntable(
         later = took_s > 0
         translation += ErrorSums.of(np.abs(motion.at - start)[later], true_translation[later])
         rotation += ErrorSums.of(turned_deg[later], true_turn_deg[later])
-        spin_fit += _slope_sums(took_s, turned_deg, 1.0)
-        orbit_fit += _slope_sums(took_s, orbit_deg, np.abs(start - centre) ** 2)
+        spin_fit.add(motion.track, took_s, turned_deg)
+        orbit_fit.add(motion.track, took_s, orbit_deg)
         shown = shown or _thinned(np.unique(motion.track).astype(float), _GRAINS_SHOWN).astype(int).tolist()
         kept.add(motion, shown)
     curves = []
@@ -126,14 +129,27 @@ def against_turntable(
         translation=translation,
         rotation=rotation,
         curves=curves,
-        spin_deg_s=ratio(*spin_fit),
-        orbit_deg_s=ratio(*orbit_fit),
+        spin_deg_s=spin_fit.result(),
+        orbit_deg_s=orbit_fit.result(np.abs(travel.start - centre) ** 2),
     )
 
 
-def _slope_sums(took_s: Floats, angle_deg: Floats, weight: Floats | float) -> Floats:
-    known = np.isfinite(angle_deg)
-    return np.array([np.sum((weight * took_s * values)[known]) for values in (angle_deg, took_s)])
+class _Slope:
+    """One least-squares slope for all chains, each with an intercept of its own."""
+
+    def __init__(self, tracks: int) -> None:
+        self.sums = np.zeros((5, tracks))
+
+    def add(self, track: Indices, time_s: Floats, angle_deg: Floats) -> None:
+        known = np.isfinite(angle_deg)
+        time_s, angle_deg = time_s[known], angle_deg[known]
+        terms = (None, time_s, angle_deg, time_s * time_s, time_s * angle_deg)
+        self.sums += [np.bincount(track[known], term, self.sums.shape[1]) for term in terms]
+
+    def result(self, weights: Floats | float = 1.0) -> float:
+        count, time, angle, squares, products = self.sums
+        above, below = products - ratio(time * angle, count), squares - ratio(time * time, count)
+        return float(ratio(np.nansum(weights * above), np.nansum(weights * below)))
 
 
 def against_marks(
@@ -157,7 +173,8 @@ def against_marks(
             if np.any(away < 0.5):
                 track_of[grain] = int(motion.track[rows][np.nanargmin(away)])
         kept.add(motion, list(track_of.values()))
-    translation, rotation, curves = ErrorSums(), ErrorSums(), []
+    translation, rotation = ErrorSums(), ErrorSums()
+    curves: list[GrainComparison] = []
     for grain, track in track_of.items():
         marked_frames, (centres, axis_deg) = np.array([mark.frame for mark in series[grain]]), axes[grain]
         frames, time, at, turned_deg = kept.of(track, marked_frames[0])
@@ -204,7 +221,7 @@ def _comparison(
     true_move: Floats,
     true_deg: Floats,
 ) -> GrainComparison:
-    return GrainComparison(
+    return GrainComparison.of(
         name=name,
         time=_thinned(time),
         translation=_thinned(np.abs(at - at[0])),

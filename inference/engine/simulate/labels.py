@@ -25,7 +25,7 @@ def write_labels(
     camera: Camera | None,
 ) -> None:
     shapes = []
-    for at in np.flatnonzero(picture.visible > 0):
+    for at in np.flatnonzero(picture.visible > 0).tolist():
         whole = picture.visible[at] > 0.995
         for part in [outlines[at, ::4]] if whole else _visible_parts(picture.ids, at + 1, outlines[at]):
             points = camera.project(part) if camera else part
@@ -33,7 +33,7 @@ def write_labels(
                 {
                     "label": labels[at],
                     "points": np.column_stack([points.real, points.imag]).round(2).tolist(),
-                    "group_id": int(at) + 1,
+                    "group_id": at + 1,
                     "shape_type": "polygon",
                     "flags": {},
                 }

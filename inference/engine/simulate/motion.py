@@ -64,12 +64,14 @@ def scenes(grains: Grains, options: SimulateOptions) -> Iterator[Scene]:
         if options.motion == "turntable":
             spin = np.radians(options.turn_deg_s)
             arm = (start - centre) * np.exp(-1j * spin * time_s)
-            yield Scene(centre + arm, still + spin * time_s, -1j * spin * arm, still + spin, 0, spin * time_s)
+            yield Scene(
+                centre + arm, still + spin * time_s, arm * complex(0, -spin), still + spin, 0, spin * time_s
+            )
         elif options.motion == "vibration":
             rate = 2 * np.pi * options.frequency_hz
             lift = -1j * options.amplitude_px * np.sin(rate * time_s)
             velocity = still - 1j * options.amplitude_px * rate * np.cos(rate * time_s)
-            yield Scene(start + lift, still, velocity, still, lift)
+            yield Scene(start + lift, still, velocity.astype(complex), still, lift)
         else:
             gravity = 1j * GRAVITY_MM_S2 / options.mm_per_px
             yield Scene(start + gravity * time_s**2 / 2, tumble * time_s, still + gravity * time_s, tumble)

@@ -66,7 +66,9 @@ class Renderer:
 
     def _floor(self) -> NDArray[np.uint8]:
         """Dark sand; a turntable adds a steel rim with marks that show it turning."""
-        grey = 62 + sum(depth * mottle(self.rng, self.shape, px) for depth, px in ((3, 90), (3, 9), (7, 2.5)))
+        grey = 62 + np.sum(
+            [depth * mottle(self.rng, self.shape, px) for depth, px in ((3, 90), (3, 9), (7, 2.5))], axis=0
+        )
         floor = grey[..., None] * np.array([1.04, 0.99, 0.94])
         if self.options.motion == "turntable":
             share = np.abs(self.from_centre) / table_radius_px(self.options)
@@ -82,7 +84,7 @@ class Renderer:
             return self.floor
         centre = centre_px(self.options) - (0.5 + 0.5j)
         move = cv2.getRotationMatrix2D((centre.real, centre.imag), np.degrees(scene.floor_turn_rad), 1)
-        move[:, 2] += [scene.floor_shift_px.real, scene.floor_shift_px.imag]
+        move = move + np.array([[0, 0, scene.floor_shift_px.real], [0, 0, scene.floor_shift_px.imag]])
         border = cv2.BORDER_REPLICATE if self.options.motion == "turntable" else cv2.BORDER_REFLECT
         return np.asarray(cv2.warpAffine(self.floor, move, self.shape[::-1], borderMode=border), np.uint8)
 

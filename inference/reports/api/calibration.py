@@ -50,7 +50,9 @@ def _saved(video: Video) -> Response:
     job = calibrating.rig_job(video) if calibrating.rig_is_missing(video) else None
     calibration = calibrating.calibration_of(video)
     return answer(
-        SavedCalibration(calibration=calibration, revision=video.calibration_revision, rig_job=job and job.pk)
+        SavedCalibration(
+            calibration=calibration, revision=video.calibration_revision, rig_job=job.pk if job else None
+        )
     )
 
 

@@ -28,17 +28,19 @@ MOST_RUNS = 200
 
 class NewReportSerializer(ChainsSerializer):
     runs = serializers.ListField(child=IdField(), min_length=1, max_length=MOST_RUNS)
-    formats = serializers.ListField(child=serializers.ChoiceField(Report.Format), min_length=1, max_length=20)
+    formats = serializers.ListField(
+        child=serializers.ChoiceField(Report.Format.values), min_length=1, max_length=20
+    )
 
 
-@extend_schema_field(Provenance)
+@extend_schema_field(Provenance)  # type: ignore[arg-type]  # Its pydantic support is untyped.
 class ProvenanceField(serializers.JSONField):
     pass
 
 
 class ReportSerializer(serializers.ModelSerializer):
     job = JobSerializer(allow_null=True)
-    formats = serializers.ListField(child=serializers.ChoiceField(Report.Format))
+    formats = serializers.ListField(child=serializers.ChoiceField(Report.Format.values))
     sources = serializers.ListField(child=ProvenanceField())
     author = serializers.CharField(source="created_by.display_name", default="", read_only=True)
     outdated = serializers.SerializerMethodField(help_text="A review or calibration has changed since")

@@ -81,7 +81,8 @@ class Part:
         write_parquet(measurer, measurer.schema, self.path(".parquet"), self.source.model_dump(mode="json"))
 
     def figures(self) -> None:
-        charts = [chart for each in (self.results, *self.checks, *self.comparisons) for chart in each.charts]
+        charts = self.results.charts + [chart for check in self.checks for chart in check.charts]
+        charts += [chart for comparison in self.comparisons for chart in comparison.charts]
         drawn = [(name, figure) for name, figure, _ in draw_maps(self.results.bed, self.source)]
         folder, names = self.path(" figures"), UniqueNames()
         folder.mkdir()

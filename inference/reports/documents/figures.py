@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from io import BytesIO
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -66,7 +67,7 @@ def draw_chart(chart: Chart, source: Provenance) -> Figure:
     if len(handles) > 1:
         labels = [_shortened(chart.lines[at].label, 30) for at in handles]
         columns = 3 if max(map(len, labels)) < 21 else 2
-        place = {
+        place: dict[str, Any] = {
             "loc": "upper center",
             "bbox_to_anchor": (0.5, -0.22),
             "columnspacing": 1,
@@ -114,11 +115,11 @@ def _page(source: Provenance, raw: bool) -> Figure:
     """Each figure says by itself whose it is, how it was filtered, and whether it is a draft."""
     page = Figure(SIZE_IN)
     page.set_layout_engine("constrained", rect=(0, 0.04, 1, 0.96))
-    small = {"y": 0.012, "fontsize": 5, "color": "#666666"}
+    small: dict[str, Any] = {"y": 0.012, "fontsize": 5}
     name = _shortened(source.video_name, 14 if fonts.needs_cjk(source.video_name) else 24)
-    page.text(0.015, s=f"{name} · {'Unfiltered' if raw else source.filter_caption}", **small)
+    page.text(0.015, s=f"{name} · {'Unfiltered' if raw else source.filter_caption}", color="#666666", **small)
     if source.draft:
-        page.text(0.985, s="DRAFT", ha="right", fontweight="bold", **small | {"color": "#b3261e"})
+        page.text(0.985, s="DRAFT", ha="right", fontweight="bold", color="#b3261e", **small)
     return page
 
 

@@ -1,7 +1,9 @@
 """The footage with its chains drawn on it: a video, a montage, and the PDF's picture."""
 
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -32,7 +34,7 @@ class Overlay:
         self.frames = range(int(subject.survey.first_frame.min()), int(subject.survey.last_frame.max()) + 1)
         self.source = subject.video.open()
 
-    def still(self, frame: int, side_px: int = 1400) -> Image.Image:
+    def still(self, frame: int, side_px: int = 1100) -> Image.Image:
         poses = self.subject.only_wanted([self.subject.tracks.window(frame, frame + 1)[0]])
         picture = next(self.source.frames(frame, frame + 1))
         poses_here = next(self.measurer.placer.select(poses), POSES.empty_table())
@@ -99,13 +101,18 @@ class Overlay:
         when = f"Frame {frame}" + (f" · {time_s:.3f} s" if np.isfinite(time_s) else "")
         text = f"{'DRAFT · ' if source.draft else ''}{when} · unfiltered · {source.video_name}"
         strip = Image.new("RGB", (width_px, 2 * max(width_px // 64, 14)), (25, 25, 27))
-        path, face = (fonts.CJK, fonts.CJK_FACE) if fonts.needs_cjk(text) else (fonts.REGULAR, 0)
-        font = ImageFont.truetype(path, strip.height * 0.52, face)
-        ImageDraw.Draw(strip).text((10, strip.height / 2), " ".join(text.split()), "#e6e6e7", font, "lm")
+        pen, left = ImageDraw.Draw(strip), 10.0
+        for cjk, letters in groupby(
+            " ".join(text.split()), fonts.needs_cjk
+        ):  # Neither font has every letter.
+            path, face = (fonts.CJK, fonts.CJK_FACE) if cjk else (fonts.REGULAR, 0)
+            part, font = "".join(letters), ImageFont.truetype(path, strip.height * 0.52, face)
+            pen.text((left, strip.height * 0.7), part, "#e6e6e7", font, "ls")
+            left += font.getlength(part)
         return np.asarray(strip)
 
 
-def _write_id(canvas: NDArray[np.generic], text: str, middle: NDArray[np.float64]) -> None:
+def _write_id(canvas: NDArray[Any], text: str, middle: NDArray[np.float64]) -> None:
     style = (cv2.FONT_HERSHEY_SIMPLEX, 0.42)
     (width, height), _ = cv2.getTextSize(text, *style, 1)
     left, bottom = int(middle[0] - width / 2), int(middle[1] + height / 2)

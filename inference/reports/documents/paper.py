@@ -74,7 +74,7 @@ class Paper(FPDF):
     def warning(self, text: str) -> None:
         self._pen(8.5, _INK)
         self.set_fill_color(255, 244, 214)
-        self.multi_cell(0, 4.4, text, fill=True, align="L", padding=(1.5, 2.5), new_x="LMARGIN", new_y="NEXT")
+        self.multi_cell(0, 4.4, text, fill=True, align="L", padding=2, new_x="LMARGIN", new_y="NEXT")
         self.set_fill_color(255)
         self.ln(1.2)
 

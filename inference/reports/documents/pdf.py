@@ -3,6 +3,7 @@
 from io import BytesIO
 from pathlib import Path
 
+from fpdf import Align
 from PIL import Image
 
 from granreview import __version__
@@ -129,6 +130,6 @@ def _picture(paper: Paper, picture: Image.Image) -> None:
     picture.save(jpeg, "JPEG", quality=90)
     paper.ln(1)
     paper.image(
-        jpeg, "C", w=min(paper.epw, 88 * picture.width / picture.height), alt_text="The chains, outlined"
+        jpeg, Align.C, w=min(paper.epw, 88 * picture.width / picture.height), alt_text="The chains, outlined"
     )
     paper.ln(1.5)

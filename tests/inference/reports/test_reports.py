@@ -38,7 +38,8 @@ def report(client, project, run_jobs):
 
 
 def pages_of(file):
-    return [" ".join(page.extract_text().split()) for page in PdfReader(file).pages]
+    # pypdf puts a NUL before each letter of the Chinese font; other readers do not.
+    return [" ".join(page.extract_text().replace("\0", "").split()) for page in PdfReader(file).pages]
 
 
 def test_by_default_only_approved_chains_are_reported(client, project, run, verdict, report):
@@ -93,7 +94,7 @@ def test_a_workbook_spills_into_more_sheets_and_equals_the_parquet(add_run, repo
     assert json.loads(parquet.schema.metadata[b"granreview"])["filter"]["name"] == "vibration"
     pd.testing.assert_frame_equal(
         pd.concat(list(sheets.values())[1:], ignore_index=True),
-        parquet.to_pandas().astype({"label": str, "filter": str}),
+        parquet.to_pandas().astype({"label": str, "filter": str, "origin": str}),
         check_dtype=False,
         rtol=1e-3,
     )
@@ -145,3 +146,12 @@ def test_what_cannot_be_reported_is_refused_at_once(client, project, add_run, ou
     run.project = outsider.memberships.get().project
     run.save()
     assert "no finished run" in client.post(url, {"runs": [run.pk], "formats": ["csv"]}).json()["detail"]
+
+
+def test_images_without_a_clock_are_reported_by_frame(add_run, report):
+    run = add_run(
+        calibration={"mm_per_px": 1, "last_frame": 2}, change=lambda truth: truth.assign(time_s=np.nan)
+    )
+    files = zipfile.ZipFile(report([run], ["pdf", "xlsx", "montage", "dem"])[1])
+    first_page = pages_of(files.open("clip draft.pdf"))[0]
+    assert "no times or speeds" in first_page and "Mean speed" not in first_page

@@ -2,9 +2,10 @@ import { Accordion, ActionIcon, Alert, Button, Group, Menu, Stack, Text } from "
 import { useDebouncedValue } from "@mantine/hooks";
 import { IconDots } from "@tabler/icons-react";
 import { keepPreviousData, useMutation } from "@tanstack/react-query";
-import { type ComponentType, useMemo, useRef, useState } from "react";
+import { type ComponentType, useEffect, useMemo, useRef, useState } from "react";
 import { api, client, INLINE_ERROR, ofVideo, refresh, type Schemas } from "@/api/client";
 import { useHasRole, useVideo } from "@/app/context";
+import { useJob } from "@/app/events";
 import { JobProgress } from "@/app/JobProgress";
 import { useVideos } from "@/app/lists";
 import { NextStepButton } from "@/app/steps";
@@ -68,6 +69,8 @@ function Editor({ saved }: { saved: Schemas["SavedCalibration"] }) {
     ...INLINE_ERROR,
     onSuccess: () => refresh(SAVED).then(() => setEdited(null)),
   });
+  const followed = useJob(saved.rig_job)?.state === "done";
+  useEffect(() => void (followed && refresh(SAVED)), [followed]);
   const mayEdit = useHasRole("reviewer");
   const editing: Editing = {
     draft,

@@ -17,7 +17,8 @@ export function ScaleFields(editing: Editing) {
   const { ruler, plane } = draft;
   const [typing, setTyping] = useState(false);
   const way = ruler ? "ruler" : plane ? "plane" : draft.mm_per_px != null || typing ? "typed" : "none";
-  const [width, height] = plane?.points_mm[2] ?? [];
+  const corner = plane?.points_mm[2] ?? [];
+  const [width, height] = `${plane?.points_mm}` === `${rectangle(...corner)}` ? corner : [];
   const setPlane = (points_mm: Pair[]) => change({ plane: { points_px: PLANE.read(draft), points_mm } });
   function choose(chosen: string) {
     setTyping(chosen === "typed");

@@ -83,7 +83,8 @@ export const rigParts = ({ reference }: Draft): Mark[] =>
 
 export const marksOf = (draft: Draft): Mark[] => [RULER, PLANE, AXES, REGION, ...rigParts(draft)];
 
-export const pointsText = (points: Pair[]): string => points.map(([x, y]) => `${x} ${y}`).join("; ");
+export const pointsText = (points: Pair[]): string =>
+  points.map((point) => point.map((value) => Number(value.toPrecision(7))).join(" ")).join("; ");
 
 /** From "x y; x y". Null for anything else, so that a decimal comma is never taken for two numbers. */
 export function parsePoints(text: string): Pair[] | null {

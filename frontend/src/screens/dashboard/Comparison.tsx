@@ -95,7 +95,9 @@ function Compared({ comparison }: { comparison: Schemas["RunComparison"] }) {
       <Warnings
         warnings={
           filters.length > 1
-            ? ["These runs were filtered differently, so their speeds and temperatures are not comparable."]
+            ? [
+                "These runs were filtered differently, which changes speeds and temperatures. Give them one preset and window under Calibrate.",
+              ]
             : []
         }
       />

@@ -28,7 +28,7 @@ export function FieldMap({ bed, filter, turning }: { bed: Bed; filter: string; t
   const [hovered, setHovered] = useState<Cell | null>(null);
   const cells = bed.field.cells.filter((cell) => (turning ? cell.omega_deg_s : cell.vx) !== null) as Cell[];
   if (!cells.length) return null;
-  const size = bed.field.cell ?? 1;
+  const size = bed.field.cell;
   const unit = turning ? "°/s" : `${bed.unit}/s`;
   const valueIn = (cell: Cell) => (turning ? cell.omega_deg_s : Math.hypot(cell.vx, cell.vy));
   const most = Math.max(...cells.map((cell) => Math.abs(valueIn(cell))), 1e-12);

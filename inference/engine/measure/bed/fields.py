@@ -1,5 +1,7 @@
 """Measures that depend on where grains are: the mean flow, granular temperature, packing and settlement."""
 
+from functools import partial
+
 import numpy as np
 
 from inference.engine.measure.bed.records import BedHistory, FieldCell, VelocityField
@@ -58,7 +60,8 @@ class Flow:
 class History:
     def __init__(self, survey: Survey, median_diameter: float, points: int, placer: Placer) -> None:
         self.neighbourhoods = Grid(survey, 4 * median_diameter, 200)
-        self.strips = Grid(survey, 2 * median_diameter, 200)
+        # The surface is the highest grains, as many as fit across the bed.
+        self.grains_across = max(round((survey.high - survey.low).real / (median_diameter or np.inf)), 1)
         self.fluctuation, self.freedom = np.zeros((2, points))
         self.covered, self.surface, self.centre = (Moments(points) for _ in range(3))
         self.in_region = placer.calibration.region_px is not None
@@ -68,16 +71,16 @@ class History:
         _, first_rows, slot = np.unique(rows.frames, return_index=True, return_inverse=True)
         self._add_temperature(rows, velocity, point, slot)
         area, point = rows["area_{u}2"], point[first_rows]
-        covered = np.bincount(slot, area)
+        covered = _totals(slot, area)
         self.covered.add(point, covered)
-        self.centre.add(point, ratio(np.bincount(slot, area * rows.at.imag), covered))
-        tops = np.full(len(point) * self.strips.columns, -np.inf)
-        strip = slot * self.strips.columns + self.strips.cell_of(rows.at) % self.strips.columns
-        np.maximum.at(tops, strip, rows.at.imag + rows["diameter_{u}"] / 2)
-        self.surface.add(np.repeat(point, self.strips.columns), tops)
+        self.centre.add(point, ratio(_totals(slot, area * rows.at.imag), covered))
+        tops = rows.at.imag + rows["diameter_{u}"] / 2
+        highest_first = np.argsort(slot * (np.ptp(tops) + 1) - tops)
+        surface = highest_first[np.arange(len(tops)) - first_rows[slot] < self.grains_across]
+        self.surface.add(point[slot[surface]], tops[surface])
 
     def result(self, noise_temperature: float) -> BedHistory:
-        return BedHistory(
+        return BedHistory.of(
             granular_temperature=ratio(self.fluctuation, 2 * self.freedom),
             noise_temperature=noise_temperature,
             area_fraction=self.covered.mean / self.room,
@@ -98,8 +101,7 @@ class History:
             keys[known], return_index=True, return_inverse=True, return_counts=True
         )
 
-        def total(values: Floats) -> Floats:
-            return np.asarray(np.bincount(group, values), np.float64)
+        total = partial(_totals, group)
 
         x, y, *components = (
             part[known] - (total(part[known]) / count)[group]
@@ -122,7 +124,11 @@ def _room(placer: Placer) -> float:
     width, height = placer.calibration.picture_px or (np.nan, np.nan)
     corners = upright(placer.calibration.region_px or [(0, 0), (width, 0), (width, height), (0, height)])
     border = np.linspace(corners, np.roll(corners, -1), 20, endpoint=False, axis=1).ravel()
-    return float(enclosed_area(placer.geometry.at_grain_height(border)))
+    return float(enclosed_area(placer.geometry.at_grain_height(border.astype(complex))))
+
+
+def _totals(bins: Indices, values: Floats) -> Floats:
+    return np.asarray(np.bincount(bins, values), np.float64)
 
 
 def _drop(heights: Floats) -> Floats:

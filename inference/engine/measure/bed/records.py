@@ -3,7 +3,7 @@
 Lengths are in the calibration's unit and y is up, in pixels too. NaN becomes null in JSON.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, BeforeValidator
@@ -22,7 +22,14 @@ Grouping = Literal["all", "class", "size", "layer"]
 Quantity = Literal["translation", "rotation", "speed", "angular_speed", "rise"]
 
 
-class MeanCurve(BaseModel):
+class Record(BaseModel):
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        """Takes arrays where the fields hold lists."""
+        return cls.model_validate(values)
+
+
+class MeanCurve(Record):
     grouping: Grouping
     group: str
     grains: int
@@ -31,7 +38,7 @@ class MeanCurve(BaseModel):
     sd: Series
 
 
-class FieldCell(BaseModel):
+class FieldCell(Record):
     x: Number
     y: Number
     vx: Number
@@ -40,12 +47,12 @@ class FieldCell(BaseModel):
     rows: int
 
 
-class VelocityField(BaseModel):
-    cell: Number
+class VelocityField(Record):
+    cell: float
     cells: list[FieldCell]
 
 
-class BedHistory(BaseModel):
+class BedHistory(Record):
     granular_temperature: Series
     noise_temperature: Number  # What position noise alone would give.
     area_fraction: Series
@@ -54,12 +61,12 @@ class BedHistory(BaseModel):
     centre_settlement: Series
 
 
-class Displacement(BaseModel):
+class Displacement(Record):
     lag_s: Series
     msd: Series
 
 
-class Spectrum(BaseModel):
+class Spectrum(Record):
     hz: Series
     amplitude_x: Series
     amplitude_y: Series
@@ -67,7 +74,7 @@ class Spectrum(BaseModel):
     peak_amplitude: Number
 
 
-class Sizes(BaseModel):
+class Sizes(Record):
     diameter: Series  # At every percentile by number.
     finer_by_number_pct: Series
     finer_by_volume_pct: Series
@@ -75,12 +82,12 @@ class Sizes(BaseModel):
     by_volume: Series
 
 
-class Rose(BaseModel):
+class Rose(Record):
     frame: int
     counts: list[int]  # Long axes in steps of 10° from the x axis.
 
 
-class Means(BaseModel):
+class Means(Record):
     speed: Number
     omega_deg_s: Number
     ax: Number
@@ -91,7 +98,7 @@ class Means(BaseModel):
     granular_temperature: Number
 
 
-class Bed(BaseModel):
+class Bed(Record):
     unit: Literal["mm", "px"]
     timed: bool  # Without a clock, `time` counts frames and every rate is missing.
     chains: int

@@ -41,7 +41,7 @@ def summarise_bed(measurer: Measurer, survey: Survey) -> Bed:
         for frame, counts in roses.items():
             counts += np.histogram(rows["axis_angle_deg"][rows.frames == frame], len(counts), (0, 180))[0]
     means = averages.result()
-    return Bed(
+    return Bed.of(
         unit=measurer.unit,
         timed=timed,
         chains=len(survey.rows),
@@ -65,13 +65,13 @@ def summarise_bed(measurer: Measurer, survey: Survey) -> Bed:
 def size_distribution(survey: Survey) -> Sizes:
     """Of the grains in an average frame. By volume, each counts as the sphere of its diameter."""
     order = np.argsort(survey.diameter)
-    diameters = survey.diameter[order]
+    diameters, frames = survey.diameter[order], survey.rows[order].astype(np.float64)
     by_number, by_volume = (
         100 * (np.cumsum(weights) - weights / 2) / max(weights.sum(), 1e-300)
-        for weights in (survey.rows[order], survey.rows[order] * diameters**3)
+        for weights in (frames, frames * diameters**3)
     )
     shown = np.unique(np.linspace(0, len(order) - 1, 200).astype(int))
-    return Sizes(
+    return Sizes.of(
         diameter=diameters[shown],
         finer_by_number_pct=by_number[shown],
         finer_by_volume_pct=by_volume[shown],

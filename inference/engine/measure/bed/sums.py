@@ -32,7 +32,7 @@ class Moments:
         return np.sqrt(np.maximum(ratio(self.squares, self.count) - self.mean**2, 0))
 
 
-def ratio(above: Floats, below: Floats) -> Floats:
+def ratio(above: Floats | float, below: Floats | float) -> Floats:
     """NaN where there is nothing to divide by."""
     return above / np.where(below > 0, below, np.nan)
 

@@ -88,7 +88,7 @@ class Trajectories:
         peaks = peaks[(peaks > lowest) & (both[peaks] > 4 * np.median(both))]
         peak = peaks[np.argmax(both[peaks])] if len(peaks) else None
         shown = slice(lowest, None, 1 + len(hz) // 1100)
-        return Spectrum(
+        return Spectrum.of(
             hz=hz[shown],
             amplitude_x=x[shown],
             amplitude_y=y[shown],

@@ -25,6 +25,7 @@ def read(tmp_path, text, mapping=MAPPING):
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", "\t").replace(".", ","),
         CLEAN.replace(",", "   "),
+        CLEAN.replace("y\n", "y\ns,-,m,m\n"),
         "\ufeffRun 7, shaken at 25 Hz, 2 g, dry\n\n" + CLEAN.replace("\n", "\r\n") + ",,,\n\n",
         CLEAN.replace("0.2,", "t,id,x,y\n0.2,").replace("-1", "−1"),
     ],
