@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.bench import Bench, square
-from tests.browser.lab import Lab
+from tests.browser.lab import Lab, picture_point
 from tests.live import PASSWORD
 
 EDITS = "**/edits/"
@@ -84,9 +84,14 @@ def test_an_edit_made_after_the_login_expired_is_sent_after_signing_in(
 ):
     page = open_page(live_site.add_person("timed-out", shared_lab.project))
     bench = Bench(page, admin, shared_lab, 4).open()
-    page.context.clear_cookies(name="granreview_session")
     bench.press("c")
-    bench.drag((50, 50), (70, 50))
+    # In mid-stroke: any earlier, and a prefetch may bring up the dialog before there is a stroke to lose.
+    page.mouse.move(*picture_point(page, 50, 50))
+    page.mouse.down()
+    page.context.clear_cookies(name="granreview_session")
+    page.mouse.move(*picture_point(page, 70, 50))
+    page.mouse.up()
+    expect(bench.saving).to_have_text("1 edit not saved")
     expect(page.get_by_role("dialog", name="Sign in again")).to_be_visible()
     page.reload()
     page.get_by_label("User name").fill("timed-out")
