@@ -18,6 +18,7 @@ import pandas as pd
 from playwright.sync_api import Page, sync_playwright
 
 from annotation.media import open_source
+from annotation.media.index import FrameIndex
 from inference.engine.simulate import SimulateOptions, simulate
 from tests.browser.lab import Lab
 from tests.inference.engine.chains.planting import Tables, plant
@@ -35,7 +36,11 @@ const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
 const find = (selector) => document.querySelector(selector);
 const frame = () => Number(find("[aria-label=Frame]")?.value);
 const press = (key) => document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
-const until = async (holds) => { do await refresh(); while (!holds()); return performance.now(); };
+const until = async (holds, deadline = performance.now() + 60_000) => {
+  do await refresh(); while (!holds() && performance.now() < deadline);
+  if (performance.now() > deadline) throw new Error(`Gave up waiting for ${holds}`);
+  return performance.now();
+};
 const outlines = () => {
   const canvas = find("canvas[data-order='1']");
   const middle = canvas && [canvas.width / 2 - 60, canvas.height / 2 - 60, 120, 120];
@@ -44,7 +49,7 @@ const outlines = () => {
 };
 const status = () => [...document.querySelectorAll("[role=status]")].map((each) => each.textContent).join();
 """
-OPENING = "return until(() => /\\d+ open suspects/.test(document.body.textContent) && outlines());"
+OPENING = "return until(() => /\\d+\\sopen suspects/.test(document.body.textContent) && outlines());"
 NEXT_SUSPECT = """
 await sleep(1500);
 const [earlier, start] = [find("[data-testid=reason]")?.textContent, performance.now()];
@@ -96,6 +101,13 @@ def repeat_video(path: Path) -> None:
     once.unlink()
 
 
+def repeat_index(path: Path) -> None:
+    once, frames = FrameIndex.beside(path), np.arange(CYCLE * CYCLES)
+    keyframes = frames[np.isin(frames % CYCLE, once.keyframes)]
+    stamps = once.stamps[0] + frames * (once.stamps[1] - once.stamps[0])
+    FrameIndex(stamps.tolist(), (frames / 30).tolist(), keyframes.tolist()).save_beside(path)
+
+
 def seed(folder: Path) -> None:
     """Runs in the server's Django, and prints the ids of what it made."""
     from annotation.videos.ingest import add_video_now
@@ -114,6 +126,7 @@ def seed(folder: Path) -> None:
     user = User.objects.get(username=ADMINISTRATOR)
     video = add_video_now(create_project(user, name="Long run", description=""), user, folder / "cycle.mp4")
     repeat_video(video.source_path)
+    repeat_index(video.source_path)
     repeat_video(video.folder / "proxy.mp4")
     video.frame_count = CYCLE * CYCLES
     video.save()

@@ -26,7 +26,9 @@ OUTLINES_DRAWN = """() => {
 def flawed(live_site, admin, scene, tmp_path):
     (file := tmp_path / "tables.pickle").write_bytes(pickle.dumps(flawed_tables(scene)))
     seed = f"from tests.inference.review.desk import seed_project as s; s(*{(str(scene.clip), str(file))})"
-    return Lab(*json.loads(live_site.python(seed)))
+    lab = Lab(*json.loads(live_site.python(seed)))
+    admin.finished(admin.call("GET", f"projects/{lab.project}/jobs/")[0])
+    return lab
 
 
 @pytest.fixture

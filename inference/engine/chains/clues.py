@@ -1,7 +1,7 @@
 """Symptoms put into words, each with how likely it is an error and what would mend it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from inference.engine.chains.chain import LAST_FRAME, centres
 from inference.engine.chains.chains import Chains
 from inference.engine.chains.edits import Edit, Link, span
-from inference.engine.chains.linking import Pairing, pair_cuts
+from inference.engine.chains.linking import RESEMBLING, Pairing, pair_cuts
 from inference.engine.chains.scan import Scan, ends_early
 from inference.engine.chains.symptoms import Break, Cut, Side, Spell
 from inference.engine.results import Doubt
@@ -17,7 +17,9 @@ from inference.engine.results import Doubt
 ALIKE, UNLIKE = 0.75, 0.5
 SHORTEST_TRACK = 10  # Rows.
 LONGEST_BRIDGE = 5  # Missing frames.
-HARMLESS = 0.1  # The weight of a gap that the tracker or the pictures vouch for.
+BRIEF_DOUBT = 10  # Rows.
+SAME_TURN_DEG = 15
+HARMLESS = 0.1  # The weight of a gap or a brief doubt after which it is surely the same grain.
 
 _DOUBTS = {
     Doubt.WEAK_MATCH: (0.45, "stops looking like itself"),
@@ -40,6 +42,10 @@ class Clue:
     marks: tuple[str, ...]
     fix: Edit | None = None  # None: it is best left as it is.
     cuts: tuple[int, ...] = ()
+
+    @property
+    def links(self) -> Sequence[Link]:
+        return self.fix.links if self.fix and self.fix.kind == "relink" else ()
 
 
 def _mark(kind: str, side: Side, last: int | None = None) -> str:
@@ -79,11 +85,16 @@ class Clues:
                 yield replace(clue, fix=None, cuts=(at,)) if at in relinked else clue
             elif at not in present and at not in relinked:
                 yield from self._loose_end(track, cut)
-        across = {(tracks[at], tail.frame): present[at] for at in present if (tail := cuts[at].tail)}
+        across = {
+            (tracks[at], frame): present[at]
+            for at, cut in enumerate(cuts)
+            if cut.tail and cut.head and cut.breaks & Break.DOUBT
+            for frame in range(cut.tail.frame, cut.head.frame)
+        }
         for track, each in symptoms.items():
             for spell in each.spells:
                 if not self._was_dismissed(spell.kind, spell.start.tracklet, spell.start.frame):
-                    yield from self._spell(track, spell, across.get((track, spell.start.frame - 1)))
+                    yield from self._spell(track, spell, across.get((track, spell.start.frame)))
         yield from self._overlaps()
 
     def _was_dismissed(self, kind: str, tracklet: int, frame: int) -> bool:
@@ -138,7 +149,9 @@ class Clues:
                 f"moves {step_px / (missing + 1):.0f} px in one frame, more than the mean minor axis of all "
                 f"grains ({limit_px:.0f} px)."
             )
-        elif alike and abs(own.turn_error_deg) > 15 and (breaks & Break.TURN or own.likeness > 0.85):
+        elif (
+            alike and abs(own.turn_error_deg) > SAME_TURN_DEG and (breaks & Break.TURN or own.likeness > 0.85)
+        ):
             kind, weight, fix = "rotation", 0.7, reanchor
             reason = (
                 f"turns {abs(own.turn_error_deg):.0f}° otherwise than its pictures do at frame {head.frame}."
@@ -158,7 +171,8 @@ class Clues:
             reason = f"is not seen {span(tail.frame + 1, head.frame - 1)}" if missing else "is found again"
             reason += "." if sure else ", and may return as another grain."
             short = 0 < missing <= LONGEST_BRIDGE and breaks & Break.GAP
-            fix = Edit("bridge", (track,), tail.frame + 1, head.frame - 1) if short else None
+            gap = Link(track, tail.frame, track, head.frame)
+            fix = Edit("bridge", (track,), tail.frame + 1, head.frame - 1, [gap]) if short else None
             fix = split if own.score < -2 and not sure else fix
         else:
             return None
@@ -191,8 +205,9 @@ class Clues:
             weight, words = next(each for flag, each in _DOUBTS.items() if int(spell.value) & flag)
             weight += min(0.25, spell.rows / 100)
             reason = f"Track {track} {words} {where}."
-            if across and across.likeness >= ALIKE:
-                weight, fix, reason = weight / 2, fix if weight > 0.5 else None, reason + _pictures(ALIKE)
+            if across and across.likeness >= RESEMBLING and not abs(across.turn_error_deg) > SAME_TURN_DEG:
+                weight = HARMLESS if spell.rows <= BRIEF_DOUBT else weight / 2
+                fix, reason = None, reason + _pictures(ALIKE)
         elif self._at_edge(start):
             return
         elif spell.kind == "size":

@@ -1,6 +1,7 @@
 """A result read through its edits. It has the reading methods of `Result`, and adds the column `origin`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -28,7 +29,7 @@ class EditedResult:
         self._result = chains.tracklets.result
 
     def summary(self) -> Summary:
-        return Summary(**vars(self._tracklets.summary) | {"track_count": len(self._chains.live)})
+        return replace(self._tracklets.summary, track_count=len(self._chains.live))
 
     def grains(self) -> pa.Table:
         return self._grains

@@ -1,5 +1,6 @@
 """What a reviewer can do to chains. Each edit returns the tracks that it changes, and loses no row."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, pairwise
@@ -80,6 +81,8 @@ def describe(edit: Edit) -> str:
             return f"Turn {tracks} by {edit.angle_deg:+.1f}° {where}"
         case "outline":
             return f"Redraw the outline of {tracks}"
+        case "bridge" if len(edit.links) > 1:
+            return f"Bridge {len(edit.links):,} short gaps in {tracks}"
         case "swap" | "trim" | "bridge":
             return f"{edit.kind.capitalize()} {tracks} {where}"
     return f"{edit.kind.capitalize()} {tracks}"
@@ -201,9 +204,11 @@ class Editor:
         return {track: self.build(before)} | self.new_track(rest)
 
     def _trim(self, edit: Edit) -> Changes:
+        """Doubtful rows may hide a slip, so the row after them is suspect unless the pictures clear it."""
         [track] = edit.tracks
         before, cut, after = self.thirds(track, edit.first, edit.last)
-        if kept := self.build(before, after):
+        doubtful = bool(self.chains.rows(track, edit.first, edit.last)["doubt"].any())
+        if kept := self.build(before, replace(after, verify=doubtful)):
             return {track: kept} | self.new_track(cut, deleted=True)
         return self._delete(edit)
 
@@ -215,11 +220,16 @@ class Editor:
         return {track: replace(chain, deleted=False) for track, chain in chains.items()}
 
     def _bridge(self, edit: Edit) -> Changes:
+        """The gaps that reach into the range; with `links`, only those within them."""
         changes: Changes = {}
+        within = defaultdict(list)
+        for link in edit.links:
+            within[link.tail].append((link.last, link.first))
         for track in edit.tracks:
             chain, segments = self.chains.get(track), []
             seen = stretches(self.chains.rows(track)["frame"])
-            ends = [b for (_, a), (b, _) in pairwise(seen) if a < edit.last and b > edit.first]
+            gaps = [(a, b) for (_, a), (b, _) in pairwise(seen) if a < edit.last and b > edit.first]
+            ends = [b for a, b in gaps if not within or any(x <= a and b <= y for x, y in within[track])]
             for first, stop in pairwise([0, *ends, LAST_FRAME]):
                 head, *rest = sliced(self.chains.tracklets, Part(chain, first, stop - 1))
                 segments += [replace(head, bridged=first > 0), *rest]

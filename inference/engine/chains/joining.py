@@ -22,6 +22,8 @@ from inference.engine.chains.tracklets import Rows, Tracklets
 LEAST_MATCH = 0.6
 # Of one registration between two single frames.
 REGISTRATION_SD_PX, REGISTRATION_SD_DEG = 0.3, 0.7
+# The tracker's template is surer than two pictures far apart, so only a plain slip overrules it.
+VERIFY_LEEWAY = 10
 # Without pictures, a turn is extrapolated over at most this many frames.
 LONGEST_GUESS = 3
 
@@ -33,7 +35,10 @@ class Part:
     source: Chain
     first: int = 0
     last: int = LAST_FRAME
-    reanchor: bool = False  # Even if it only continues the part before it.
+    # For one that continues the part before it, which is otherwise trusted: register it afresh,
+    reanchor: bool = False
+    # or only see whether the pictures bear its place out.
+    verify: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,9 @@ def assemble(tracklets: Tracklets, parts: Sequence[Part], register: Register) ->
             chain, anchor = _begin(tracklets, piece, piece.first != part.source.first)
         else:
             known = None if part.reanchor else anchors.get(id(part.source))
-            if known and previous is part.source:
+            if known and part.verify:
+                anchor = _prefer(known, _join(tracklets, chain, piece, register), leeway=VERIFY_LEEWAY)
+            elif known and previous is part.source:
                 anchor = replace(known, join=segments[0].join)
             elif not part.reanchor and (inherited := _continuing(tracklets, chain, piece)):
                 anchor = inherited
@@ -123,13 +130,13 @@ def _continuing(tracklets: Tracklets, chain: Chain, piece: Chain) -> _Anchor | N
     return _Anchor(turn_deg, shift_px, tail.extra_sd_px, tail.extra_sd_deg, Join.NONE, head)
 
 
-def _prefer(known: _Anchor | None, found: _Anchor) -> _Anchor:
+def _prefer(known: _Anchor | None, found: _Anchor, leeway: float = 1) -> _Anchor:
     """A part that returns to its old chain keeps its old anchor, unless the pictures say otherwise."""
     if known is None:
         return found
     agrees = (
-        abs(wrapped_deg(known.turn_deg - found.turn_deg)) < REGISTRATION_SD_DEG
-        and abs(known.shift_px - found.shift_px) < 2 * REGISTRATION_SD_PX
+        abs(wrapped_deg(known.turn_deg - found.turn_deg)) < leeway * REGISTRATION_SD_DEG
+        and abs(known.shift_px - found.shift_px) < leeway * 2 * REGISTRATION_SD_PX
     )
     return replace(known, join=found.join) if agrees or found.join == Join.MOTION else found
 

@@ -18,7 +18,12 @@ LONGEST_GAP = 120  # Frames.
 REACH = 5  # Grain sizes.
 NEAREST = 16  # Candidates for each tail.
 # Scores are rough log odds that two sides are one grain.
-OWN_BONUS, VOUCHED_BONUS, LEAST_SCORE = 1.5, 4.0, 1.0
+OWN_BONUS, VOUCHED_BONUS = 1.5, 4.0
+LEAST_SCORE, LEAST_SCORE_UNSEEN = (
+    1.0,
+    3.5,
+)  # For a new link that the pictures support, and one that they do not.
+RESEMBLING = 0.65
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,8 @@ def pair_cuts(
     breaks = np.array([cut.breaks for cut in cuts])[tail_cuts[tail]]
     vouched = breaks & (Break.UNSURE | Break.JUMP | Break.LOOK | Break.DOUBT | Break.TOO_LONG) == 0
     # A track's own link stands until something better turns up, however poor it is.
-    gain = np.where(own, np.maximum(score + OWN_BONUS + VOUCHED_BONUS * vouched, 0.01), score - LEAST_SCORE)
+    standing = np.maximum(score + OWN_BONUS, 0.01) + VOUCHED_BONUS * vouched
+    gain = np.where(own, standing, score - np.where(likeness >= RESEMBLING, LEAST_SCORE, LEAST_SCORE_UNSEEN))
 
     def pairing(at: int) -> Pairing:
         evidence = float(score[at]), float(likeness[at]), float(turn_error_deg[at])

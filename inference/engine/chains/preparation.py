@@ -34,7 +34,7 @@ def _register_fixes(scan: Scan, source: FrameSource, on_progress: OnProgress) ->
     chains = Chains(scan.tracklets)
     questions: list[Question] = []
     fixes = [suspect.lead.fix for suspect in find_suspects(chains, scan)]
-    joining = [fix for fix in fixes if fix and fix.kind in ("relink", "merge", "reanchor")]
+    joining = [fix for fix in fixes if fix and fix.kind in ("relink", "merge", "reanchor", "trim")]
     for fix in joining[:MOST_PREPARED_FIXES]:
         with suppress(InputError):
             Editor(chains, questions.append).apply(fix)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
 from annotation.media.frame import Frame, FrameSource
+from granreview.errors import InputError
 from inference.engine.chains.chain import Chain, centres
 from inference.engine.chains.chains import Chains
 from inference.engine.chains.looks import Looks, compare, ring_radii_px, take_looks
@@ -38,7 +39,7 @@ _FINDINGS = TypeAdapter(Findings)
 
 def scan_path(result_folder: Path) -> Path:
     """The file that is written last. The number rises when a scan made earlier would no longer do."""
-    return result_folder / "review" / "scan-1.json"
+    return result_folder / "review" / "scan-2.json"
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,9 @@ def read_frames(source: FrameSource, wanted: Iterable[int]) -> Iterator[Frame]:
     for index in sorted(set(wanted)):
         if index - position > _WORTH_A_SEEK:
             frames = source.frames(index)
-        yield next(frame for frame in frames if frame.index == index)
+        if (found := next((frame for frame in frames if frame.index == index), None)) is None:
+            raise InputError(f"The video has no frame {index}, though its analysis does; analyse it again.")
+        yield found
         position = index
 
 

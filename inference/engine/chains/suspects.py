@@ -8,7 +8,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from inference.engine.chains.chains import Chains
 from inference.engine.chains.clues import HARMLESS, Clue, Clues
-from inference.engine.chains.edits import Edit, is_swap, listed, span
+from inference.engine.chains.edits import Edit, is_swap, listed
 from inference.engine.chains.scan import Scan
 from inference.engine.chains.symptoms import SAME_SPELL
 
@@ -26,13 +26,12 @@ KINDS = [
     "start",
     "end",
 ]
+MOST_LINKS = 2000  # In one edit.
 
 
 class Suspect:
     def __init__(self, clues: Iterable[Clue]) -> None:
-        self.clues = sorted(
-            clues, key=lambda clue: (-bool(clue.fix and clue.fix.links), -clue.weight, clue.marks)
-        )
+        self.clues = sorted(clues, key=lambda clue: (-bool(clue.links), -clue.weight, clue.marks))
         self.tracks = list(dict.fromkeys(track for clue in self.clues for track in clue.tracks))
         self.marks = sorted({mark for clue in self.clues for mark in clue.marks})
         # It speaks for the incident.
@@ -47,7 +46,7 @@ class Suspect:
         """The lead's, then what else was noticed."""
         lead = self.lead
         others = [] if lead.weight == HARMLESS else self.clues[1:]
-        if lead.fix and is_swap(lead.fix.links):
+        if is_swap(lead.links):
             # Both halves of a swap say the same; of that, only the papers' rule is news.
             steps = [clue for clue in others if clue.kind == "step"]
             others = [clue for clue in others if not clue.cuts] + steps[:1]
@@ -55,10 +54,7 @@ class Suspect:
 
     def _summary(self) -> Clue:
         lead = self.clues[0]
-        links = sorted(
-            (link for clue in self.clues if clue.fix for link in clue.fix.links), key=lambda a: a.first
-        )
-        if links:
+        if links := sorted((link for clue in self.clues for link in clue.links), key=lambda link: link.first):
             tracks = sorted({track for link in links for track in (link.tail, link.head)})
             lead = replace(lead, fix=Edit("relink", tracks, links=links))
             if is_swap(links):
@@ -66,41 +62,54 @@ class Suspect:
                 reason = f"{listed(tracks).capitalize()} trade places at frame {links[0].first}.{agree}"
                 return replace(lead, reason=reason)
         elif lead.weight == HARMLESS and len(self.clues) > 1:
-            first, last = (
-                min(clue.before for clue in self.clues) + 1,
-                max(clue.after for clue in self.clues) - 1,
-            )
-            reason = (
-                f"There are {len(self.clues):,} gaps in {listed(sorted(self.tracks))} {span(first, last)}. "
-                "Each grain was found again with confidence."
-            )
-            fix = (
-                Edit("bridge", sorted(self.tracks), first, last)
-                if all(clue.fix for clue in self.clues)
-                else None
-            )
-            return replace(lead, reason=reason, fix=fix)
+            return self._harmless(lead)
+        elif lead.fix and lead.fix.kind == "split":
+            jumps = [
+                clue for clue in self.clues if clue.kind in ("step", "jump") and clue.tracks == lead.tracks
+            ]
+            first, last = min([lead.after, *(c.after for c in jumps)]), max([0, *(c.before for c in jumps)])
+            # One that leaps away and back is better rid of the rows between.
+            return replace(lead, fix=Edit("trim", lead.tracks, first, last)) if first <= last else lead
         return lead
+
+    def _harmless(self, lead: Clue) -> Clue:
+        count, tracks = len(self.clues), sorted(self.tracks)
+        reason = f"The tracker was briefly in doubt {count:,} times, in {listed(tracks)}."
+        reason += " Each grain looks the same afterwards."
+        if lead.kind == "gap":
+            length = "short" if lead.fix else "long"
+            reason = (
+                f"There are {count:,} {length} gaps in {listed(tracks)}. Each grain was surely found again."
+            )
+        gaps = [link for clue in self.clues if clue.fix for link in clue.fix.links]
+        return replace(lead, reason=reason, fix=Edit("bridge", tracks, links=gaps) if gaps else None)
 
 
 def find_suspects(chains: Chains, scan: Scan, dismissed: Collection[str] = ()) -> list[Suspect]:
-    clues = list(Clues(chains, scan, dismissed))
-    incidents = DisjointSet(range(len(clues)))
-    # Clues belong together if they share a cut, or a track and a moment. Harmless gaps need only the moment.
-    groups: dict[tuple[str, int], list[int]] = defaultdict(list)
-    for at, clue in enumerate(clues):
-        harmless = clue.weight == HARMLESS and not clue.cuts
-        subjects = [("track", track) for track in clue.tracks] + [("cut", cut) for cut in clue.cuts]
-        for subject in [("gaps", clue.fix is None)] if harmless else subjects:
-            groups[subject].append(at)
-    for (subject, _), members in groups.items():
-        latest = None
-        for at in sorted(members, key=lambda at: clues[at].before):
-            if latest is not None and (
-                subject == "cut" or clues[at].before <= clues[latest].after + SAME_SPELL
-            ):
-                incidents.merge(at, latest)
-            if latest is None or clues[at].after > clues[latest].after:
-                latest = at
-    suspects = [Suspect(clues[at] for at in members) for members in incidents.subsets()]
+    clues: list[Clue] = []
+    harmless: dict[tuple[str, bool], list[Clue]] = defaultdict(list)
+    for clue in Clues(chains, scan, dismissed):
+        alone = clue.weight == HARMLESS and not clue.cuts
+        (harmless[clue.kind, clue.fix is None] if alone else clues).append(clue)
+    batches = [
+        each[at : at + MOST_LINKS] for each in harmless.values() for at in range(0, len(each), MOST_LINKS)
+    ]
+    suspects = map(Suspect, [*_incidents(clues), *batches])
     return sorted(suspects, key=lambda each: (-round(each.lead.weight, 2), each.lead.after, each.key))
+
+
+def _incidents(clues: list[Clue]) -> list[list[Clue]]:
+    """Clues belong together if they share a cut, or a track and a moment."""
+    incidents = DisjointSet(range(len(clues)))
+    at_cut: dict[int, int] = {}
+    latest_of: dict[int, int] = {}
+    for at, clue in sorted(enumerate(clues), key=lambda each: each[1].before):
+        for cut in clue.cuts:
+            incidents.merge(at, at_cut.setdefault(cut, at))
+        for track in clue.tracks:
+            latest = latest_of.setdefault(track, at)
+            if clue.before <= clues[latest].after + SAME_SPELL:
+                incidents.merge(at, latest)
+            if clue.after > clues[latest].after:
+                latest_of[track] = at
+    return [[clues[at] for at in members] for members in incidents.subsets()]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntFlag
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,12 +87,15 @@ def symptoms_of(tracklets: Tracklets, chain: Chain, changed_looks: Mapping[int, 
     steps = _odd_steps(rows, chain, tracklets.mean_minor_axis_px, changed_looks)
     doubts = stretches(np.flatnonzero(rows["doubt"] & ~np.uint8(Doubt.UNSURE_RETURN)), SAME_SPELL)
     between: dict[tuple[int, int], int] = {}
-    for first, last in doubts:
-        around = steps[max(first - 1, 0) : last + 1]
-        inside = first > 0 and last < len(rows) - 1 and last - first < LONGEST_SLIDE
-        if inside and not (around & (Break.JUMP | Break.TOO_LONG)).any():
-            between[first - 1, last + 1] = int(np.bitwise_or.reduce(around)) & ~Break.TURN | Break.DOUBT
-            around[:] = 0
+    # The rows next to a spell are often half spoilt too, so its sides are taken further out if possible.
+    for (first, last), margin in product(doubts, (SAME_SPELL // 2 + 1, 1)):
+        ends = first - margin, last + margin
+        around = steps[max(ends[0], 0) : ends[1]]
+        inside = ends[0] >= 0 and ends[1] < len(rows) and last - first < LONGEST_SLIDE
+        if inside and not (around & (Break.JUMP | Break.TOO_LONG | Break.DOUBT)).any():
+            between[ends] = int(np.bitwise_or.reduce(around)) & ~Break.TURN | Break.DOUBT
+            around[:] = Break.DOUBT
+    steps[steps == Break.DOUBT] = 0
     between |= {(at, at + 1): int(steps[at]) for at in np.flatnonzero(steps).tolist()}
     cuts, start = [], 0
     tail: Side | None = None

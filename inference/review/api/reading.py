@@ -49,8 +49,8 @@ def overview(request: Request, run_id: int) -> Response:
         )
     review = Review.objects.filter(run=run).first()
     scan = JobSerializer(review.scan).data if review and review.scan else None
-    empty = {"revision": 0, "calibration_revision": calibration_revision, "sign_off": None, "samples": []}
-    return Response(empty | {"ready": False, "scan": scan, "tracks": []})
+    seen = {"revision": 0, "calibration_revision": calibration_revision}
+    return Response({**seen, "sign_off": None, "samples": [], "ready": False, "scan": scan, "tracks": []})
 
 
 @extend_schema(parameters=[s.SuspectFilterSerializer], responses=s.SuspectQueueSerializer)

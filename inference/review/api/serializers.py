@@ -8,7 +8,7 @@ from annotation.api import IdField, PixelsField, PointsField
 from granreview.jobs import JobSerializer
 from inference.engine.chains.chain import LAST_FRAME
 from inference.engine.chains.edits import EDIT_KINDS, Edit, Link
-from inference.engine.chains.suspects import KINDS
+from inference.engine.chains.suspects import KINDS, MOST_LINKS
 
 MAX_TRACKS = 200_000
 MAX_SAMPLE = 300
@@ -20,8 +20,8 @@ class FrameField(s.IntegerField):
 
 
 class IdsField(s.ListField):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**{"child": IdField(), "max_length": MAX_TRACKS} | options)
+    def __init__(self, max_length: int = MAX_TRACKS, **options: Any) -> None:
+        super().__init__(child=IdField(), max_length=max_length, **options)
 
 
 class SeenSerializer(s.Serializer):
@@ -44,12 +44,13 @@ class TrackEditSerializer(s.Serializer):
     tracks = IdsField()
     first = FrameField(required=False)
     last = FrameField(required=False, help_text="Left out: to the end")
-    links = s.ListField(child=TrackLinkSerializer(), max_length=2000, required=False)
+    links = s.ListField(child=TrackLinkSerializer(), max_length=MOST_LINKS, required=False)
     angle_deg = PixelsField(min_value=-3600, max_value=3600, required=False)
     outline_px = PointsField(required=False)
 
     def validate(self, values: dict[str, Any]) -> Edit:
-        return Edit(**values | {"links": [Link(**link) for link in values.get("links", [])]})
+        links = [Link(**link) for link in values.pop("links", [])]
+        return Edit(**values, links=links)
 
 
 class EditingSerializer(SeenSerializer):

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from PIL import Image
 
 from annotation.formats import IGNORE
 from annotation.labels import store
+from annotation.videos.ingest import add_video_now
 from inference.engine.chains.chain import pairs, turned
 from inference.engine.chains.scan import scan_path
 from tests.inference.review.desk import Desk, sealed_run
@@ -154,3 +156,22 @@ def test_analysing_again_leaves_the_review_and_a_lost_scan_can_be_made_again(des
     desk.post("scan")
     run_jobs()
     assert desk.row(1)["deleted"] and not again.row(1)["deleted"]
+
+
+def test_a_run_without_tracks_can_be_reviewed(desk, run, scene, run_jobs):
+    tables = scene.tables()
+    tables.poses = tables.poses[:0]
+    empty = Desk(desk.client, sealed_run(run.video, tables))
+    assert run_jobs()[0].state == "done"
+    assert (empty.get()["tracks"], empty.suspects(), empty.get("sample/", size=20)["sample"]) == ([], [], [])
+
+
+def test_a_photographs_grains_can_be_seen_and_deleted(desk, project, supervisor, scene, run_jobs):
+    tables = scene.tables()
+    tables.poses, tables.summary = tables.poses.query("frame == 0"), replace(tables.summary, frame_count=1)
+    photo = add_video_now(project, supervisor, scene.folder / "labels" / "frame_000000.jpg")
+    still = Desk(desk.client, sealed_run(photo, tables))
+    assert run_jobs()[0].state == "done" and still.suspects() == []
+    assert still.client.get(f"{still.url}strip.jpg?tracks=1")["Content-Type"] == "image/jpeg"
+    still.edit("delete", 1)
+    assert 1 not in set(still.download().track_id)

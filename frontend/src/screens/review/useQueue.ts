@@ -13,10 +13,11 @@ const LEAD_FRAMES = 8;
 const LONGEST_LOOP_FRAMES = 70;
 const LOOP_SPEED = 0.5;
 const PREFETCH_AFTER_MS = 350;
+const RIVALRIES = ["swap", "break", "duplicate", "overlap"];
 const NONE: Suspect[] = [];
 
 /** A swap or a break has two tracks to compare; a long list of them is shown by its first. */
-export const tracksShown = ({ tracks, kind }: Suspect) => tracks.slice(0, kind === "gap" ? 1 : 3);
+export const tracksShown = ({ tracks, kind }: Suspect) => tracks.slice(0, RIVALRIES.includes(kind) ? 3 : 1);
 
 /** The open suspects, and the one in hand. Dealing with one moves on at once, without waiting for the server. */
 export function useQueue(review: ReviewState, { stage, player }: Picture, selection: Selection) {

@@ -118,6 +118,17 @@ def test_reanchoring_takes_out_a_slip_of_the_angle(bench):
     bench.assert_true(bench.a, bench.a)
 
 
+def test_trimming_doubtful_rows_mends_a_slip_among_them_or_else_leaves_a_suspect_row(bench):
+    poses = bench.tables.poses
+    poses.loc[poses.frame.between(28, 31), "doubt"] = Doubt.WEAK_MATCH.value
+    poses.loc[(poses.track_id == bench.a) & (poses.frame >= 30), "angle_deg"] += 25
+    bench.apply("trim", [bench.a], 28, 31)
+    bench.apply("trim", [bench.b], 28, 31, register=lambda question: None)
+    bench.assert_true(bench.a, bench.a)
+    bench.assert_true(bench.b, bench.b, px=1e-3, deg=1e-3)
+    assert [bench.rows(track).doubt.any() for track in (bench.a, bench.b)] == [False, True]
+
+
 def test_a_redrawn_outline_lies_where_it_was_drawn_and_moves_with_the_grain(bench):
     [row] = bench.open().rows(bench.a, 30, 30)
     square = centres(row) + 3 + 16 * np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j])

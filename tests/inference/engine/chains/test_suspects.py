@@ -92,6 +92,16 @@ def test_gaps_that_the_tracker_vouches_for_are_one_item(scene, queue):
     assert (sorted(suspect.tracks), suspect.lead.fix) == (hidden, None)
 
 
+def test_bridging_the_short_gaps_leaves_the_long_ones_of_the_same_tracks_open(scene, queue):
+    tables, (a, b, *_) = scene.tables(), scene.inner_tracks()
+    unseen = rows(tables, a, 10, 11) | rows(tables, a, 20, 35) | rows(tables, b, 50, 50)
+    tables.poses = tables.poses[~unseen]
+    short, long = sorted(queue(tables), key=lambda each: each.lead.fix is None)
+    chains = Chains(queue.scan.tracklets)
+    chains = chains.after(Editor(chains, scene.register).apply(short.lead.fix))
+    assert [each.marks for each in find_suspects(chains, queue.scan)] == [long.marks]
+
+
 def test_a_track_that_takes_over_a_lost_grain_is_mended_in_one_step(scene, queue):
     tables, (a, b, *_) = scene.tables(), scene.inner_tracks()
     new = part(tables, a, 30, 0)
