@@ -3,7 +3,6 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.lab import Lab
-from tests.live import PATIENCE_S
 
 KEEP_SOCKETS = """
 window.sockets = [];
@@ -15,9 +14,10 @@ def test_training_survives_a_reload_and_can_be_cancelled(page, admin, live_site,
     lab = Lab.seeded(live_site, clip, truth=None, labels=True)
     job = admin.call("POST", f"projects/{lab.project}/models/", name="Endless", steps=50_000)["job"]
     try:
+        admin.job_when(job["id"], lambda job: job["losses"])
         page.goto(lab.url("train"))
         card = page.get_by_role("article", name="Endless")
-        expect(card).to_contain_text(re.compile(r"of 50,000.* left"), timeout=1000 * PATIENCE_S)
+        expect(card).to_contain_text(re.compile(r"of 50,000.* left"))
 
         def step():
             return int(re.search(r"([\d,]+) of 50,000", card.inner_text())[1].replace(",", ""))
