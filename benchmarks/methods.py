@@ -69,9 +69,9 @@ ROWS = {  # A model, and a tracker other than its own.
 }
 # Tried one setting after another on the tuning clip. A value is kept only if it beats the paper's.
 CHOICES: dict[str, dict[str, list[float]]] = {
-    "deepsort": {"min_score": [0.5, 0.9], "max_cosine": [0.4, 0.8], "motion_weight": [0.02, 0.2]},
-    "masktrack": {"min_score": [0.5, 0.9], "overlap_weight": [5, 10, 20]},
-    "iou": {"min_score": [0.5, 0.9], "min_overlap": [0.1, 0.2]},
+    "deepsort": {"min_score": [0.3, 0.5, 0.9], "max_cosine": [0.4, 0.8], "motion_weight": [0.02, 0.2]},
+    "masktrack": {"min_score": [0.3, 0.5, 0.9], "overlap_weight": [5, 10, 20]},
+    "iou": {"min_score": [0.3, 0.5, 0.9], "min_overlap": [0.1, 0.2]},
 }
 
 

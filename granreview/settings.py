@@ -35,6 +35,7 @@ INSTALLED_APPS = [
     "inference.assist",
     "inference.review",
     "inference.reports",
+    "inference.comparisons",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

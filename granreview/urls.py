@@ -10,6 +10,7 @@ urlpatterns = [
     path("api/", include("inference.assist.urls")),
     path("api/", include("inference.review.urls")),
     path("api/", include("inference.reports.urls")),
+    path("api/", include("inference.comparisons.urls")),
     path("static/<path:name>", frontend.asset),
     re_path(r"^(?!api/|ws/|static/)", frontend.page),
 ]

@@ -1,7 +1,6 @@
 """The `--set NAME=VALUE` option that `train` and `analyze` share."""
 
 from argparse import ArgumentTypeError, _ActionsContainer
-from typing import Any
 
 
 def add_settings(parser: _ActionsContainer) -> None:
@@ -15,8 +14,8 @@ def add_settings(parser: _ActionsContainer) -> None:
     )
 
 
-def _setting(text: str) -> tuple[str, Any]:
+def _setting(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not equals:
         raise ArgumentTypeError(f"{text!r} is not NAME=VALUE")
-    return name.replace("-", "_"), None if value == "auto" else value.split(",") if "," in value else value
+    return name.replace("-", "_"), value

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,7 +18,7 @@ from granreview.errors import Conflict, InputError
 from granreview.events import record_event
 from granreview.jobs import cancel_job, start_job
 from granreview.models import Job, Project, User
-from inference.engine.options import METHODS
+from inference.engine.options import METHODS, TrainOptions, choose_tracker, run_name
 from inference.runs.models import Run, TrainedModel
 from inference.runs.signals import run_deleting
 
@@ -30,14 +31,22 @@ def start_training(
     actor: User | None,
     *,
     name: str = "",
-    method: str = METHODS[0],
+    method: str | None = None,
     steps: int | None = None,
     start_from: TrainedModel | None = None,
     dataset: int | None = None,
+    **published: Any,
 ) -> TrainedModel:
-    """Without the id of a `dataset`, every labelled frame is frozen as one."""
+    """Without the id of a `dataset`, every labelled frame is frozen as one.
+
+    `published` are the `preset`, `settings` and `allow_long` of `TrainOptions`.
+    """
+    from inference.engine.training import check_training
+
+    method = method or (start_from.method if start_from else METHODS[0])
     if start_from and not start_from.ready:
         raise InputError(f"{start_from.name} has not finished training, so it cannot be fine-tuned.")
+    check_training(TrainOptions(method, steps, start_from.path if start_from else None, **published))
     model = TrainedModel.objects.create(
         project=project,
         name=name or _next_name(project),
@@ -47,12 +56,21 @@ def start_training(
         dataset=dataset_for_training(project, actor, dataset),
         created_by=actor,
     )
-    model.job = start_job(
-        "train", project, actor, title=f"Training {model.name}", model=model.pk, steps=steps
-    )
-    model.save()
-    record_event("model.changed", project, actor, model=model.pk)
+    _queue_training(model, actor, {"model": model.pk, "steps": steps, "published": published})
     return model
+
+
+@transaction.atomic
+def resume_training(model: TrainedModel, actor: User) -> None:
+    if not (model.resumable and model.job):
+        raise Conflict(f"{model.name} has no stopped training to resume.")
+    _queue_training(model, actor, model.job.params)
+
+
+def _queue_training(model: TrainedModel, actor: User | None, params: dict[str, Any]) -> None:
+    model.job = start_job("train", model.project, actor, title=f"Training {model.name}", **params)
+    model.save()
+    record_event("model.changed", model.project, actor, model=model.pk)
 
 
 def _next_name(project: Project) -> str:
@@ -108,22 +126,29 @@ def delete_model(model: TrainedModel, actor: User) -> None:
 
 @transaction.atomic
 def start_run(
-    video: Video, actor: User | None, *, model: TrainedModel | None = None, grain_px: float | None = None
+    video: Video,
+    actor: User | None,
+    *,
+    model: TrainedModel | None = None,
+    grain_px: float | None = None,
+    tracker: str | None = None,
 ) -> Run:
     """With no model, the analysis labels a frame itself. With one still training, it waits for it."""
     training = model.job if model and not model.ready else None
     if model and not model.ready and not (training and training.state in (*ACTIVE, Job.State.DONE)):
         raise InputError(f"The training of {model.name} did not finish; choose another model.")
+    method = model.method if model else METHODS[0]
+    tracker = choose_tracker(method, tracker)
     run = Run.objects.create(
         project=video.project,
         video=video,
         model=model,
         model_name=model.name if model else "",
         model_made_labels=model.model_made_labels if model else True,
-        method=model.method if model else METHODS[0],
+        method=run_name(method, tracker),
         created_by=actor,
     )
-    params = {"run": run.pk, "video": video.pk, "grain_px": grain_px}
+    params = {"run": run.pk, "video": video.pk, "grain_px": grain_px, "tracker": tracker}
     title = f"Analysing {video.name}"
     run.job = start_job("analyse", video.project, actor, title=title, after=training, **params)
     run.save()
@@ -148,5 +173,5 @@ def _stop_job_and_remove_files(instance: Run | TrainedModel, **_: Any) -> None:
         folder = instance.folder
         transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))
     else:
-        path = instance.path
-        transaction.on_commit(lambda: path.unlink(missing_ok=True))
+        for path in (instance.path, instance.checkpoint):
+            transaction.on_commit(partial(path.unlink, missing_ok=True))

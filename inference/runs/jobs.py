@@ -33,7 +33,10 @@ def train_model(context: JobContext) -> None:
         start_from=earlier.path if earlier else None,
         covered=cast(Covered, dataset.covered),
         min_diameter_px=dataset.min_diameter_px,
+        checkpoint=model.checkpoint,
+        **context.params["published"],
     )
+    model.checkpoint.parent.mkdir(parents=True, exist_ok=True)
     file = context.scratch / "model.safetensors"
     train(dataset_images(dataset), file, options, _reporter(context))
     with context.finishing() as result:
@@ -45,7 +48,7 @@ def train_model(context: JobContext) -> None:
 def analyse_video(context: JobContext) -> None:
     run = Run.objects.get(pk=context.params["run"])
     folder = live_folder(context.job)
-    options = AnalyseOptions(grain_px=context.params["grain_px"])
+    options = AnalyseOptions(grain_px=context.params["grain_px"], tracker=context.params["tracker"])
     model_path = run.model.path if run.model else None
     summary = analyse(run.video.open(), model_path, folder, options, _reporter(context))
     with context.finishing() as result:

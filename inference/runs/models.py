@@ -44,6 +44,15 @@ class TrainedModel(models.Model):
     def path(self) -> Path:
         return self.project.folder / "models" / f"{self.pk}.safetensors"
 
+    @property
+    def checkpoint(self) -> Path:
+        """Outside the job's own folder, so that the next attempt finds it."""
+        return self.path.with_suffix(".checkpoint")
+
+    @property
+    def resumable(self) -> bool:
+        return not self.ready and not (self.job is None or self.job.is_active) and self.checkpoint.exists()
+
 
 class Run(models.Model):
     """One analysis of one video. Analysing again makes a new run, so review work is never overwritten."""

@@ -7,6 +7,7 @@ urlpatterns = [
     path("projects/<int:project_id>/models/", models.ModelsView.as_view()),
     path("projects/<int:project_id>/models/upload/", models.upload),
     path("models/<int:model_id>/", models.ModelView.as_view()),
+    path("models/<int:model_id>/resume/", models.resume),
     path("models/<int:model_id>/model.safetensors", models.download),
     path("projects/<int:project_id>/runs/", runs.runs),
     path("videos/<int:video_id>/runs/", runs.analyse),

@@ -31,7 +31,7 @@ def read_window(run: Run, start: int, stop: int) -> tuple[bytes, int]:
 
 def pack_window(start: int, stop: int, poses: pa.Table, grains: pa.Table, *, final: bool) -> bytes:
     grains = grains.sort_by("track_id")
-    columns = {name: poses[name].to_numpy() for name in poses.column_names}
+    columns = {name: poses[name].to_numpy() for name in POSES.names}
     arrays: dict[str, NDArray] = {
         "frame_offsets": np.searchsorted(columns["frame"], np.arange(start, stop + 1)).astype("<u4"),
         "track_id": columns["track_id"].astype("<i4"),

@@ -54,6 +54,7 @@ def make_rows(project, owner, tmp_path):
         "export_id": export,
         "model_id": model,
         "run_id": run,
+        "comparison_id": project.comparisons.create(truth="Any", created_by=owner),
         "report_id": report,
         "simulation_id": run.simulations.create(name="dem.csv", columns=[], sample=[]),
         "note_id": run.review_notes.create(author=owner, tracklet=1, frame=0, text="Any"),

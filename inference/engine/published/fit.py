@@ -63,7 +63,11 @@ class Fit:
             if time.monotonic() - saved_at > CHECKPOINT_EVERY_S:
                 self._save()
                 saved_at = time.monotonic()
-            on_progress(Progress(stage, self.step, steps, loss))
+            try:
+                on_progress(Progress(stage, self.step, steps, loss))
+            except BaseException:  # Cancelled, and between two steps, so that none is lost.
+                self._save()
+                raise
 
     def _take_step(self, sampler: Sampler, seed: int) -> float:
         settings = self.network.settings

@@ -100,7 +100,7 @@ class Network(nn.Module):
         with mixed_precision(self.device):
             features = self.track_head(pooled).float()
         # Only a change of the last layer's units, without which the inner products start in the hundreds.
-        return features / self.settings.hidden**0.25
+        return features / self.settings.hidden**0.5
 
     def losses(self, sampler: Sampler, rng: np.random.Generator) -> dict[str, Tensor]:
         """One step's losses, whose sum is eq. 4 of the rock paper or eq. 8 of the granular paper."""

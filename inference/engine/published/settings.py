@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from granreview.errors import InputError
 from inference.engine.options import PRESETS, Backbone
@@ -36,6 +36,18 @@ class RunSettings(BaseModel):
     class_weight: Weight = 10
     min_overlap: Share = 0.3  # IoUTracker+ alone.
     forget_frames: int = Field(300, ge=1, le=100_000)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _typed(cls, value: Any) -> Any:
+        """As a person types them: `auto` for no value, and commas between several."""
+        return (
+            None
+            if value == "auto"
+            else value.split(",")
+            if isinstance(value, str) and "," in value
+            else value
+        )
 
 
 class Settings(RunSettings):
@@ -98,8 +110,8 @@ _QUICK: dict[str, Any] = {
     "epochs": None,
     "crop_px": 128,
     "optimiser": "adamw",
-    "learning_rate": 2e-3,
-    "backbone_rate": 0.15,
+    "learning_rate": 1e-3,
+    "backbone_rate": 0.3,
     "schedule": "linear",
     "sampled_anchors": 128,
     "proposals": 64,

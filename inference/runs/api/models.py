@@ -15,7 +15,7 @@ from granreview.files import serve_file
 from granreview.jobs import JobSerializer
 from granreview.models import Project, Role
 from granreview.permissions import get_in_project, get_project, require_role, user_of
-from inference.engine.options import METHODS
+from inference.engine.options import METHODS, PRESETS
 from inference.runs import actions
 from inference.runs.models import TrainedModel
 
@@ -29,6 +29,7 @@ class TrainedModelSerializer(serializers.ModelSerializer):
         fields = read_only_fields = [
             *("id", "project", "name", "origin", "ready", "job", "start_from", "dataset", "method", "labels"),
             *("grain_px", "steps", "training_f1", "model_made_labels", "created_by", "created_at"),
+            "resumable",
         ]
 
 
@@ -38,6 +39,9 @@ class TrainingSerializer(serializers.Serializer):
     steps = serializers.IntegerField(min_value=1, max_value=1_000_000, required=False, allow_null=True)
     start_from = serializers.IntegerField(required=False, allow_null=True, help_text="A model to fine-tune")
     dataset = serializers.IntegerField(required=False, allow_null=True, help_text="Default: all labels now")
+    preset = serializers.ChoiceField(PRESETS, required=False, help_text="For the published methods")
+    settings = serializers.DictField(required=False, help_text="Changes to the preset; see docs/methods.md")
+    allow_long = serializers.BooleanField(required=False, help_text="Train even if it takes many hours")
 
 
 class ModelNameSerializer(serializers.Serializer):
@@ -91,6 +95,15 @@ class ModelView(APIView):
         if model.created_by_id != user.pk:
             require_role(model.project, user, Role.SUPERVISOR)
         return model
+
+
+@extend_schema(request=None, responses=TrainedModelSerializer)
+@api_view(["POST"])
+def resume(request: Request, model_id: int) -> Response:
+    """Carries on a training that was cancelled or failed, from its last checkpoint."""
+    model = ModelView.own(request, model_id)
+    actions.resume_training(model, user_of(request))
+    return Response(TrainedModelSerializer(model).data)
 
 
 @extend_schema(request=ModelFileSerializer, responses={201: TrainedModelSerializer})

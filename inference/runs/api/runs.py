@@ -13,6 +13,7 @@ from granreview.api.projects import ProjectSerializer
 from granreview.jobs import JobSerializer
 from granreview.models import Role
 from granreview.permissions import get_in_project, get_project, require_role, user_of
+from inference.engine.options import TRACKERS
 from inference.runs import actions
 from inference.runs.api.models import model_in
 from inference.runs.demo import start_demo
@@ -41,6 +42,7 @@ class RunSerializer(serializers.ModelSerializer):
 class AnalysisSerializer(serializers.Serializer):
     model = serializers.IntegerField(allow_null=True, help_text="null: the analysis labels a frame itself")
     grain_px = serializers.FloatField(min_value=4, max_value=4000, required=False, allow_null=True)
+    tracker = serializers.ChoiceField(TRACKERS, required=False, help_text="Default: the model's own")
 
 
 class RunQuerySerializer(serializers.Serializer):

@@ -8,6 +8,7 @@ import { isActive } from "@/app/events";
 import { videoLink } from "@/app/links";
 import { useModels } from "@/app/lists";
 import { useUrlNumber } from "@/app/url";
+import { METHODS, type Method, TRACKERS, type Tracker } from "@/screens/models/methods";
 import { Card } from "@/ui/Card";
 import { Form } from "@/ui/Form";
 import { quantity } from "@/ui/format";
@@ -41,6 +42,10 @@ function StartForm({ models }: { models: Model[] }) {
   const [chosen, setChosen] = useState(String(linked));
   const model =
     chosen === NO_MODEL ? undefined : (models.find(({ id }) => String(id) === chosen) ?? models.at(0));
+  const own = METHODS[(model?.method ?? "rigid") as Method].tracker;
+  const trackers = Object.entries(TRACKERS)
+    .filter(([value]) => value !== "masktrack" || value === own)
+    .map(([value, name]) => ({ value, label: value === own ? `${name} (the model's own)` : name }));
   const start = api.useMutation("post", "/api/videos/{video_id}/runs/", {
     ...INLINE_ERROR,
     onSuccess: async (run) => {
@@ -56,15 +61,19 @@ function StartForm({ models }: { models: Model[] }) {
     <Form
       mutation={start}
       action="Start analysis"
-      onSubmit={({ grain }) =>
+      onSubmit={({ grain, tracker }) =>
         start.mutate({
           ...ofVideo(video.id),
-          body: { model: model?.id ?? null, grain_px: Number(grain) || undefined },
+          body: {
+            model: model?.id ?? null,
+            grain_px: Number(grain) || undefined,
+            tracker: tracker as Tracker,
+          },
         })
       }
     >
       <Grid>
-        <Grid.Col span={7}>
+        <Grid.Col span={5}>
           <Select
             label="Model"
             data={[...choices, { value: NO_MODEL, label: "No model: label automatically" }]}
@@ -72,7 +81,10 @@ function StartForm({ models }: { models: Model[] }) {
             onChange={(value) => setChosen(value ?? NO_MODEL)}
           />
         </Grid.Col>
-        <Grid.Col span={5}>
+        <Grid.Col span={3}>
+          <Select key={own} name="tracker" label="Tracker" data={trackers} defaultValue={own} />
+        </Grid.Col>
+        <Grid.Col span={4}>
           <NumberInput
             name="grain"
             label="Typical grain diameter (px)"

@@ -16,7 +16,7 @@ export function RunList() {
   const runs = useRunsOf(useVideo());
   if (runs.length === 0) return null;
   return (
-    <ListTable headings={["Started", "Model", "Result", ""]}>
+    <ListTable headings={["Started", "Model", "Method", "Result", ""]}>
       {runs.map((run) => (
         <RunRow key={run.id} run={run} />
       ))}
@@ -34,7 +34,8 @@ function RunRow({ run }: { run: Run }) {
         {run.model_name || "Automatic"}{" "}
         {run.model_made_labels && <Badge color="yellow">Model-made labels</Badge>}
       </Table.Td>
-      <Table.Td w="38%">
+      <Table.Td>{run.method}</Table.Td>
+      <Table.Td w="30%">
         {run.finished
           ? count(run.track_count ?? 0, "track")
           : run.job && <JobProgress job={run.job} title="Analysing" />}

@@ -2,7 +2,7 @@ import { Badge, Button, Group, Menu, Paper, SimpleGrid, Stack, Text, TextInput }
 import { IconArrowRight } from "@tabler/icons-react";
 import { use, useState } from "react";
 import { Link } from "react-router";
-import { client } from "@/api/client";
+import { api, client } from "@/api/client";
 import type { Model } from "@/api/types";
 import { VideoContext } from "@/app/context";
 import { isActive, useJob } from "@/app/events";
@@ -21,6 +21,7 @@ export function ModelCard({ model, onFineTune }: { model: Model; onFineTune(): v
   const video = use(VideoContext);
   const job = useJob(model.job);
   const dataset = useDatasets().data?.find(({ id }) => id === model.dataset);
+  const resume = api.useMutation("post", "/api/models/{model_id}/resume/");
   const facts = {
     Method: model.method,
     Dataset: dataset && datasetName(dataset),
@@ -41,6 +42,17 @@ export function ModelCard({ model, onFineTune }: { model: Model; onFineTune(): v
         <Text size="xs" c="dimmed" mr="auto" flex="none">
           {dateTime(model.created_at)}
         </Text>
+        {model.resumable && (
+          <Button
+            size="xs"
+            variant="light"
+            flex="none"
+            loading={resume.isPending}
+            onClick={() => resume.mutate({ params: { path: { model_id: model.id } } })}
+          >
+            Resume training
+          </Button>
+        )}
         {video && (model.ready || isActive(job)) && (
           <Button
             component={Link}

@@ -1,4 +1,5 @@
 import { NumberInput, Select, Text, TextInput } from "@mantine/core";
+import { useState } from "react";
 import { client, ofProject } from "@/api/client";
 import type { Model } from "@/api/types";
 import { useProject } from "@/app/context";
@@ -6,6 +7,8 @@ import { useModels } from "@/app/lists";
 import { datasetName, useDatasets } from "@/screens/datasets/list";
 import { FormDialog } from "@/ui/FormDialog";
 import { count } from "@/ui/format";
+import { METHODS, type Method } from "./methods";
+import { PublishedFields, publishedChoices } from "./PublishedFields";
 
 interface Props {
   labelled: number;
@@ -15,16 +18,21 @@ interface Props {
 
 export function TrainDialog({ labelled, startFrom, onClose }: Props) {
   const project = useProject();
-  const earlier = useModels().data?.filter(({ ready }) => ready) ?? [];
+  const [method, setMethod] = useState((startFrom?.method ?? "rigid") as Method);
+  const earlier = useModels().data?.filter((model) => model.ready && model.method === method) ?? [];
+  const [startId, setStartId] = useState(startFrom?.id);
+  const start = earlier.find(({ id }) => id === startId);
   const datasets = useDatasets().data ?? [];
-  const train = ({ name, steps, start, dataset }: Record<string, string>) =>
+  const train = ({ name, steps, dataset, ...form }: Record<string, string>) =>
     client.POST("/api/projects/{project_id}/models/", {
       ...ofProject(project.id),
       body: {
         name: name || undefined,
         steps: Number(steps) || undefined,
-        start_from: Number(start) || undefined,
+        method,
+        start_from: start?.id,
         dataset: Number(dataset) || undefined,
+        ...(method !== "rigid" && publishedChoices(method, form)),
       },
     });
   return (
@@ -50,12 +58,20 @@ export function TrainDialog({ labelled, startFrom, onClose }: Props) {
         />
       )}
       <TextInput name="name" label="Name" placeholder="Optional" data-autofocus />
+      <Select
+        label="Method"
+        description={METHODS[method].about}
+        value={method}
+        onChange={(value) => setMethod(value as Method)}
+        data={Object.entries(METHODS).map(([value, { label }]) => ({ value, label }))}
+      />
+      {method !== "rigid" && <PublishedFields method={method} fineTuning={Boolean(start)} />}
       {earlier.length > 0 && (
         <Select
-          name="start"
           label="Start from"
           description="Fine-tuning makes a new model and leaves the earlier one as it is."
-          defaultValue={String(startFrom?.id ?? 0)}
+          value={String(start?.id ?? 0)}
+          onChange={(value) => setStartId(Number(value))}
           data={[
             { value: "0", label: "Scratch" },
             ...earlier.map(({ id, name }) => ({ value: String(id), label: name })),

@@ -1,0 +1,18 @@
+from django.db import models
+
+from granreview.models import Job, Project, User
+
+
+class Comparison(models.Model):
+    """A record of how things scored at the time: it outlives the models, the runs and the truth."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="comparisons")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    truth = models.CharField(max_length=500)  # In words.
+    entries = models.JSONField(default=list)  # See `views.ComparisonEntrySerializer`.
+
+    class Meta:
+        ordering = ["-id"]
