@@ -16,7 +16,8 @@ def write_h264(path: Path, pictures: Iterable[tuple[int, NDArray[np.uint8]]], fp
     """Each RGB picture has an even width and height, and comes with its time counted in frames."""
     rate = Fraction(fps).limit_denominator(1001)
     with av.open(path, "w") as container:
-        stream: VideoStream = container.add_stream("libx264", rate, {"crf": "18", "preset": "superfast"})
+        # A faster preset lets a slowly turning texture lag behind, by half a degree on a small grain.
+        stream: VideoStream = container.add_stream("libx264", rate, {"crf": "15", "preset": "veryfast"})
         stream.pix_fmt, stream.codec_context.colorspace = "yuv420p", _BT601
         stream.thread_count = 1  # The same pictures then give the same bytes on any number of cores.
         for done, (tick, rgb) in enumerate(pictures):

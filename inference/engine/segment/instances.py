@@ -17,7 +17,7 @@ def separate_grains(
 ) -> Segmentation:
     """`logits` is (2 + classes, h, w), and covers exactly a picture of `size_px` (width, height)."""
     grain = logits[0]
-    depth = cv2.GaussianBlur(expit(logits[1]), (3, 3), 0)
+    depth = expit(logits[1])
     # Flooding a little past the edge leaves it to the enlarged map to place the edge.
     basins, peaks = _flood(cv2.convertScaleAbs(depth, alpha=255), grain > -2.5, SADDLE_SHARE, MIN_PEAK)
     ids, areas_px = _enlarge(basins, len(peaks), cv2.resize(grain, size_px))

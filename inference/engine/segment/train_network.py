@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 SEEN_GRAIN_PX = 40  # Pictures are resized so that a typical grain is this wide.
 MAX_ZOOM = 2.0
 MIXED_SIZES = 3  # Large grains this many times as wide as small ones call for the exact network.
-DEFAULT_STEPS = {"light": 4000, "exact": 1400}
+DEFAULT_STEPS = {"light": 3000, "exact": 1400}
 BATCH_SIZE = {"light": 8, "exact": 6}
 MAX_ENCODED_CROPS = 1100
 MAX_CLASSES = 64

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from inference.engine.jit import kernel
 from inference.engine.track.grain import FINE_CELLS
 from inference.engine.track.regrid import regrid_if_needed
-from inference.engine.track.roster import Roster, Slots
+from inference.engine.track.roster import KNOWN_VIEWS, Roster, Slots
 from inference.engine.track.shape import add_view, ids_under, lay_grid
 from inference.engine.track.sighting import Sighting
 
@@ -51,10 +51,10 @@ def take_census(roster: Roster, sighting: Sighting, slots: Slots, poses: NDArray
     )
 
 
-def view_weights(roster: Roster, sighting: Sighting, census: Census) -> NDArray[np.float64]:
+def view_weights(roster: Roster, census: Census) -> NDArray[np.float64]:
     """Covering only takes away from an outline, so fuller views count for more."""
     fullness = census.covered / np.maximum(census.filled, 1e-6)
-    young = roster.tracks["views"][census.slots] < 3
+    young = roster.tracks["views"][census.slots] < KNOWN_VIEWS
     weights = np.minimum(fullness, np.where(young, 1.25, 1.08)) ** 6
     return np.where(census.split, 1, np.maximum(weights, 0.01))
 

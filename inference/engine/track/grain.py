@@ -36,6 +36,7 @@ GRAIN = np.dtype(
         ("level", "i8"),  # The band of the fine layer; the coarse layer has the next.
         ("anchor_px", "f8", 2),  # The point that rows report. It stays put when the grid is moved.
         # The look.
+        ("has_template", "?"),
         ("template", "f4", CELLS),
         ("variance", "f4", CELLS),  # Of what was seen, about the template.
         ("evidence", "f4", CELLS),  # How many frames the template averages.
@@ -68,6 +69,7 @@ FIT = np.dtype(
         ("matches", "f8", 2),
         ("gain", "f8", 2),
         ("blur", "f8", 2),  # How much of its Laplacian the template needs to look as sharp as this frame.
+        ("lit", "f8"),  # The size of the lamp's mark, against the template's.
         ("in_view", "f8"),  # The share of the grain that is inside the picture.
         ("position_sd_px", "f8"),
         ("angle_sd", "f8"),

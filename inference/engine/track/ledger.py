@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from inference.engine.results import OUTLINE_POINTS, POSES, Doubt, grains_table
 from inference.engine.track.grain import RAYS
 from inference.engine.track.moment import Moment
-from inference.engine.track.roster import Roster, Slots, as_pairs, as_points, padded
+from inference.engine.track.roster import KNOWN_VIEWS, Roster, Slots, as_pairs, as_points, padded
 from inference.engine.track.turn_cues import shows_turn, strengths
 from inference.engine.track.uncertainty import centre_sd_px, swing_sd_px
 
 MIN_SUPPORT = 0.3  # A track that the segmenter found less often than this was never a grain.
-WEAKEST_MATCH, LOOSEST_SD_DEG = 0.38, 5.5  # A row beyond either is suspect.
+WEAKEST_MATCH, LOOSEST_SD_DEG = 0.36, 6  # A row beyond either is suspect.
 
 ENTRY = np.dtype(
     [
@@ -65,20 +65,18 @@ class Ledger:
         entries["outline_px"][ids] = as_pairs(outlines_px - centres_px[:, None])
         entries["centre_px"][ids] = centres_px - as_points(grains["anchor_px"][slots])
         entries["centre_sd_px"][ids] = centre_sd_px(roster.diameters_px(slots), tracks["usual_iou"])
-        glimpse = tracks["shadowed"] & (tracks["views"] < 3) & ~tracks["active"]
+        glimpse = tracks["shadowed"] & (tracks["views"] < KNOWN_VIEWS) & ~tracks["active"]
         entries["real"][ids] = (tracks["views"] >= MIN_SUPPORT * tracks["chances"]) & ~glimpse
         entries["cue_strength"][ids] = strengths(tracks)
         entries["label"][ids] = [self.votes[track].most_common(1)[0][0] for track in ids.tolist()]
         entries["shows_turn"][ids] = shows_turn(entries["cue_strength"][ids], entries["label"][ids])
         entries["score"][ids] = tracks["score_sum"] / np.maximum(tracks["chances"], tracks["views"])
 
-    def link(
-        self, younger: int, younger_pose: NDArray[np.float64], elder: int, elder_pose: NDArray[np.float64]
-    ) -> None:
-        """Both anchor poses are of one grain in one frame."""
-        entry = self.entries[younger]
-        entry["elder"], entry["elder_turn"] = elder, elder_pose[2] - younger_pose[2]
-        entry["elder_anchor_px"] = as_points(elder_pose - younger_pose) * np.exp(-1j * younger_pose[2])
+    def link(self, younger: NDArray[np.void], elder: NDArray[np.void]) -> None:
+        """Each pair of rows shows one grain in one frame."""
+        entries, ids, apart = self.entries, younger["id"], elder["pose"] - younger["pose"]
+        entries["elder"][ids], entries["elder_turn"][ids] = elder["id"], apart[:, 2]
+        entries["elder_anchor_px"][ids] = as_points(apart) * np.exp(-1j * younger["pose"][:, 2])
 
     def seal(self, roster: Roster, moments: list[Moment]) -> pa.Table:
         """The moments' rows in the form of POSES, but of tracklets' anchors and in their own angles."""

@@ -1,4 +1,4 @@
-"""Tracking grains backwards from where they were found, through the frames still in memory."""
+"""Changing the frames still in memory: tracking a found grain backwards, and trimming a lost one."""
 
 from collections.abc import Sequence
 
@@ -8,9 +8,24 @@ from numpy.typing import NDArray
 from inference.engine.results import Doubt
 from inference.engine.track.locator import FADING, SAME_POSE, WEAK, Locator, separation
 from inference.engine.track.moment import Moment
-from inference.engine.track.roster import Slots, as_points
+from inference.engine.track.roster import KNOWN_VIEWS, Roster, Slots, as_points
 
 SAFE_TURN = 0.6 * np.pi  # A larger turn while unseen could as well have gone the other way round.
+
+
+def lose(roster: Roster, moments: Sequence[Moment], slots: Slots) -> None:
+    """A grain that is being covered can be dragged along by what covers it, so its last weak rows go."""
+    roster.tracks["active"][slots] = False
+    for moment in reversed(moments):
+        if not len(slots):
+            break
+        rows = moment.rows(roster)
+        good = (rows["id"][slots] > 0) & (rows["shortfall"][slots] < FADING)
+        roster.fits["pose"][slots[good]] = moment.grid_poses(roster, slots[good])
+        dragged = slots[(rows["id"][slots] > 0) & ~good]
+        roster.tracks["velocity"][dragged] *= 0.5
+        rows["id"][dragged], roster.tracks["last_frame"][dragged] = 0, moment.index - 1
+        slots = slots[~good]
 
 
 def look_back(
@@ -75,7 +90,7 @@ def _make_room(
     others = np.setdiff1d(moment.seen(roster), slots)
     mine, theirs = locator.spaces(slots, poses), locator.spaces(others, moment.grid_poses(roster, others))
     clashes = np.abs(as_points(mine)[:, None] - as_points(theirs)) < mine[:, 2:] + theirs[:, 2]
-    glimpses = ~tracks["active"][others] & (tracks["views"][others] <= 2)
+    glimpses = ~tracks["active"][others] & (tracks["views"][others] < KNOWN_VIEWS)
     free = ~(clashes & ~glimpses).any(1)
     moment.rows(roster)["id"][others[clashes[free].any(0)]] = 0
     return free

@@ -17,7 +17,7 @@ ROW = np.dtype(
         ("match", "f4"),
         ("shortfall", "f4"),  # How far the match is below what was expected.
         ("position_sd_px", "f4"),
-        ("angle_sd", "f4"),  # NaN while the angle is held.
+        ("angle_sd", "f4"),  # NaN where the angle is no measurement.
         ("doubt", "u1"),
     ],
     align=True,
@@ -53,7 +53,9 @@ class Moment:
             uncertainty.position_sd_px(fits, plain),
         )
         rows["shortfall"][slots] = roster.tracks["usual_match"][slots] * self.clarity - fits["match"]
-        rows["angle_sd"][slots] = np.where(plain, np.nan, uncertainty.angle_sd(fits))
+        rows["angle_sd"][slots] = np.where(
+            plain | roster.tracks["turn_broken"][slots], np.nan, uncertainty.angle_sd(fits)
+        )
 
     def seen(self, roster: Roster) -> Slots:
         return np.flatnonzero(self.rows(roster)["id"])

@@ -1,4 +1,4 @@
-"""A second try at doubtful rows just before they are sealed, with templates that have seen what came after."""
+"""A second try at doubtful rows before they are sealed, with templates that have seen what came after."""
 
 from collections.abc import Sequence
 

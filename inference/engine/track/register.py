@@ -39,7 +39,7 @@ STALE_CELLS = 0.3  # After a longer step, the normal matrix is built again.
 OVERSTEP = 1.2  # Down-weighting outliers makes each step fall short.
 OUTLIER = 4.0  # A squared residual this many times the usual counts for a quarter.
 COARSE_HOLD = 0.075  # The weight of the coarse layer's answer in the fine one's.
-ROLL_REACH_CELLS = 1.0  # How far a texture is expected to slide at most.
+ROLL_REACH_FRAMES = 25  # A texture is expected to slide no further than it may in this many frames.
 BLUR_SD = 0.1
 HELD = 1e12
 
@@ -68,6 +68,10 @@ def register(grain: np.void, fit: np.void, bands: Bands, lamp: LampTable, work: 
         _refine(grain, fit, layer, bands, work)
     window = grain["window"]
     fit["in_view"] = dot(work[SEEN], window, FINE_CELLS) / (dot(window, window, FINE_CELLS) + 1e-6)
+    shade, template, weighted = work[SHADE], work[TEMPLATE], work[XS]
+    for i in range(FINE_CELLS):
+        weighted[i] = shade[i] * window[i]
+    fit["lit"] = np.sqrt(dot(weighted, shade, FINE_CELLS) / (dot(template, template, FINE_CELLS) + 1e-6))
     fit["match"] = 0.6 * fit["matches"][FINE] + 0.4 * fit["matches"][COARSE]
 
 
@@ -86,11 +90,14 @@ def _refine(grain: np.void, fit: np.void, layer: int, bands: Bands, work: Floats
         to_start[TURN] = HELD
     for axis in range(2):
         rolls = layer == FINE and not grain["plain"]
-        to_start[ROLL_U + axis] = 1 / (fit["roll_give_cells"] * cell_px) ** 2 if rolls else HELD
-        to_zero[ROLL_U + axis] = 1 / (ROLL_REACH_CELLS * cell_px) ** 2
+        give_px = fit["roll_give_cells"] * cell_px
+        # Out of focus, the outline cannot be told from the texture.
+        to_start[ROLL_U + axis] = 1 / (give_px * min(gain + 0.1, 1)) ** 2 if rolls else HELD
+        to_zero[ROLL_U + axis] = 1 / (ROLL_REACH_FRAMES * give_px) ** 2
     to_zero[BLUR] = 1 / BLUR_SD**2
 
-    stride = np.inf
+    stride, overstep, last_step = np.inf, OVERSTEP, (0.0, 0.0, 0.0)
+    reach_px = 0.35 * SIDE * grain["cell_px"]
     for _ in range(MAX_STEPS):
         sample(grain, fit, layer, bands, work)
         _weigh(count, f32(gain), f32(blur), work)
@@ -120,8 +127,11 @@ def _refine(grain: np.void, fit: np.void, layer: int, bands: Bands, work: Floats
             for column in range(UNKNOWNS):
                 step[row] += inverse[row, column] * pull[column]
 
-        stride = np.hypot(step[0], step[1]) + abs(step[TURN]) * 0.35 * SIDE * grain["cell_px"]
-        brake = min(OVERSTEP, 1.5 * cell_px / (stride + 1e-9))
+        this_step = step[0], step[1], step[TURN] * reach_px
+        if this_step[0] * last_step[0] + this_step[1] * last_step[1] + this_step[2] * last_step[2] < 0:
+            overstep *= 0.6  # The cells' slopes understate fine texture, and the last step went too far.
+        stride, last_step = np.hypot(step[0], step[1]) + abs(this_step[2]), this_step
+        brake = min(overstep, 1.5 * cell_px / (stride + 1e-9))
         for row in range(UNKNOWNS):
             step[row] *= brake if row <= TURN else min(brake, 1)
             moved[row] += step[row]
@@ -141,6 +151,9 @@ def _refine(grain: np.void, fit: np.void, layer: int, bands: Bands, work: Floats
     )
     fit["position_sd_px"] = np.sqrt(abs(inverse[0, 0] + inverse[1, 1]) / 2)
     fit["angle_sd"] = np.sqrt(abs(inverse[TURN, TURN]))
+    if layer == COARSE:  # It stops early, and must not hold the fine layer to what it left undone.
+        fit["position_sd_px"] = np.hypot(fit["position_sd_px"], 0.2 * stride)
+        fit["angle_sd"] = np.hypot(fit["angle_sd"], 0.2 * stride / reach_px)
 
 
 @kernel

@@ -34,7 +34,7 @@ def regrid_if_needed(grain: np.void, fit: np.void) -> bool:
     if 0.6 < grain["cell_px"] / 2.0**old_level < 3.6:
         grain["level"] = old_level
     elif grain["level"] != old_level:  # The template shows another band now, so it starts afresh.
-        grain["evidence"][:] = 0
+        grain["evidence"][:], grain["has_template"] = 0, False
 
     pose, moved = fit["pose"], complex(u, v) * old_cell_px
     grain["anchor_px"][0] -= moved.real

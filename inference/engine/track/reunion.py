@@ -10,15 +10,28 @@ from scipy.spatial import KDTree
 from inference.engine.results import Doubt
 from inference.engine.track.locator import CLEAR_LEAD, SURPRISE_COST, WEAK, Locator, best_of
 from inference.engine.track.moment import Moment
-from inference.engine.track.roster import Slots, as_pairs, as_points, carried
+from inference.engine.track.roster import KNOWN_VIEWS, Roster, Slots, as_pairs, as_points, carried
 from inference.engine.track.search import CANDIDATES
 from inference.engine.track.sighting import Sighting
 
 NEAREST = 6  # Lost grains that are tried on each outline.
 COAST_FRAMES = 5  # How long a lost grain is taken to keep its speed.
 BRIEF_FRAMES = 3  # After so short a gap, size and place alone can identify a grain.
+PATIENCE_FRAMES = 40
 SHAPE_COST = 1.2  # In match, for an outline that misses the shape altogether.
 NO_MATCH = 9.0
+
+# A lost grain and an outline that could be it.
+PAIR = np.dtype(
+    [
+        ("slot", "i8"),
+        ("id", "i8"),
+        ("gap", "i8"),  # In frames.
+        ("away", "f8"),  # From where the grain was expected, in diameters.
+        ("size", "f8"),  # The outline's area over the grain's.
+        ("held", "i8"),  # For how many frames a young track has had the outline; -1 if none has.
+    ]
+)
 
 
 @dataclass
@@ -38,95 +51,127 @@ def reunite(
     ids: NDArray[np.int64],
     held_since: NDArray[np.int64],
 ) -> Reunions:
-    """Pair grains in `slots` with outlines in `ids`.
+    """Pair the lost grains in `slots` with the outlines in `ids`.
 
     An outline that a younger track has held since some frame can only go to a grain lost before then.
     """
     roster = locator.roster
-    tracks, last = roster.tracks[slots], roster.fits[slots]
-    gaps = np.maximum(moment.index - tracks["last_frame"], 0)
-    last["pose"] += tracks["velocity"] * np.minimum(gaps, COAST_FRAMES)[:, None]
-    expected_px = carried(last["pose"], roster.grains["centre_px"][slots])
-    tried = [*range(1, min(len(slots), NEAREST) + 1)]
-    distances_px, nearest = KDTree(as_pairs(expected_px)).query(sighting.centres_px[ids], tried)
-    outline, grain = np.repeat(np.arange(len(ids)), len(tried)), nearest.ravel()
-    away = distances_px.ravel() / roster.diameters_px(slots)[grain]
-    size = sighting.areas_px2[ids][outline] / roster.grains["area_px2"][slots][grain]
-    plain, gap = roster.grains["plain"][slots][grain], gaps[grain]
-    free = held_since[outline] > moment.index
-    reach = (
-        np.where(gap == 0, 1, 2 + np.sqrt(gap))
-        + np.abs(as_points(tracks["velocity"]))[grain] * gap / roster.diameters_px(slots)[grain]
-    )
-    hopeful = (away < reach) & (size > 0.4) & (size < np.where(tracks["views"][grain] > 2, 1.5, 2.2))
-    hopeful &= free | (
-        ~plain
-        & (gap > 0)
-        & (tracks["last_frame"][grain] < held_since[outline] + BRIEF_FRAMES)
-        & (tracks["first_frame"][grain] < held_since[outline])
-    )
-    outline, grain, away, size, plain, gap, free = (
-        x[hopeful] for x in (outline, grain, away, size, plain, gap, free)
-    )
-
-    starts = last[grain]
-    offsets_px = carried(starts["pose"], roster.grains["centre_px"][slots][grain]) - as_points(starts["pose"])
-    starts["pose"][:, :2] = sighting.centres_px[ids][outline] - as_pairs(offsets_px)
-    reaches_px = roster.diameters_px(slots)[grain] * (0.08 + 0.5 * np.abs(1 - np.minimum(size, 1 / size)))
-    trials = locator.search(moment, slots[grain], starts, reaches_px)
-    lies_on = sighting.overlaps(
-        roster.grains, np.repeat(slots[grain], CANDIDATES), trials["pose"].reshape(-1, 3)
-    ).reshape(trials.shape)
-    areas_px2 = sighting.areas_px2[ids][outline, None]
-    shared_px2 = np.where(lies_on["id"] == ids[outline, None], lies_on["shared_px2"], 0)
-    # An outline may lack what is covered, but should not stick out of the grain's shape.
-    spill = np.where(
-        size[:, None] > 1.15, 1 - shared_px2 / np.maximum(lies_on["own_px2"], 1), 1 - shared_px2 / areas_px2
-    )
-    misfit = spill + 0.3 * np.abs(1 - shared_px2 / np.maximum(lies_on["own_px2"], 1))
-    turns = np.abs(np.sin((trials["pose"][..., 2] - starts["pose"][:, 2:]) / 2))
-    usual_turns = 0.05 * np.sqrt(gap + 1) + np.abs(tracks["velocity"][grain, 2]) * gap / 2
-    merits = (
-        trials["match"]
-        - SHAPE_COST * misfit
-        - 2 * SURPRISE_COST * np.log1p((turns / usual_turns[:, None]) ** 2)
-    )
-    fits, leads = best_of(trials, merits, roster.diameters_px(slots)[grain])
-    shortfall = tracks["usual_match"][grain] * moment.clarity - merits.max(1)
-    # The further a grain would have had to go, the better it must match.
-    # One that is only just coming out again can wait for a fuller look, and then be tracked back.
-    allowed = np.where(gap <= 2 * BRIEF_FRAMES, 0.7, np.where(size < 0.85, 0.35, 0.55))
-    recognised = ~plain & (shortfall < allowed * (1 - 0.55 * np.minimum(away, 1))) & (fits["match"] > 0.3)
-    startling = np.abs(np.sin((fits["pose"] - starts["pose"])[:, 2] / 2)) > 0.1 + 2 * usual_turns
-    recognised &= ~startling | (fits["match"] > tracks["usual_match"][grain] * moment.clarity - WEAK)
-    same_size = (np.abs(np.log(size)) < 0.35) | sighting.cut_off[ids][outline]
-    by_place = (
-        free
-        & same_size
-        & (gap > 0)
-        & np.where(gap <= BRIEF_FRAMES, away < np.where(plain, 1.5, 0.6), plain & (away < 0.5))
-    )
-    costs = np.where(
-        recognised,
-        shortfall + 0.02 * away,
-        np.where(by_place, 0.8 + away**2 + 0.05 * np.minimum(gap, 9), NO_MATCH),
-    )
-
-    (rows, row_of), (columns, column_of) = (np.unique(x, return_inverse=True) for x in (grain, outline))
-    table, pair = np.full((len(rows), len(columns)), NO_MATCH), np.full((len(rows), len(columns)), -1)
-    table[row_of, column_of], pair[row_of, column_of] = costs, np.arange(len(costs))
-    chosen = pair[linear_sum_assignment(table)]
-    chosen = chosen[chosen >= 0]
-    chosen = chosen[costs[chosen] < NO_MATCH]
-    table[row_of[chosen], column_of[chosen]] = NO_MATCH
-    runner_up = np.minimum(
-        table.min(1, initial=NO_MATCH)[row_of[chosen]], table.min(0, initial=NO_MATCH)[column_of[chosen]]
-    )
-
-    unrecognised = chosen[~recognised[chosen]]
+    pairs = _hopeful_pairs(roster, moment, sighting, slots, ids, held_since)
+    gap, away, plain = pairs["gap"], pairs["away"], roster.grains["plain"][pairs["slot"]]
+    starts = roster.fits[pairs["slot"]]
+    starts["pose"] = _coasted(roster, pairs["slot"], gap)
+    centres_px = carried(starts["pose"], roster.grains["centre_px"][pairs["slot"]])
+    starts["pose"][:, :2] += sighting.centres_px[pairs["id"]] - as_pairs(centres_px)
+    fits, shortfalls, recognised, certain = _try_templates(locator, moment, sighting, pairs, starts)
     starts["match"] = fits["match"]
-    fits[unrecognised] = starts[unrecognised]
-    sure = runner_up > costs[chosen] + np.where(recognised[chosen], CLEAR_LEAD, 0.15)
-    sure &= np.where(recognised, leads > CLEAR_LEAD, plain & (gap <= BRIEF_FRAMES))[chosen]
+    fits[~recognised] = starts[~recognised]
+
+    brief = gap <= BRIEF_FRAMES
+    by_place = (
+        np.where(brief, away < np.where(plain, 1.5, 0.6), plain & (away < 0.5))
+        & (pairs["held"] < 0)
+        & (gap > 0)
+    )
+    by_place &= (np.abs(np.log(pairs["size"])) < 0.35) | sighting.cut_off[pairs["id"]]
+    place_costs = np.where(by_place, 0.8 + away**2 + 0.05 * np.minimum(gap, 9), NO_MATCH)
+    chosen, leads = _assign(pairs, np.where(recognised, shortfalls + 0.02 * away, place_costs))
+    sure = np.where(recognised, certain, plain & brief)[chosen] & (
+        leads > np.where(recognised[chosen], CLEAR_LEAD, 0.15)
+    )
     doubts = np.where(sure, 0, Doubt.UNSURE_RETURN.value).astype(np.uint8)
-    return Reunions(slots[grain[chosen]], ids[outline[chosen]], fits[chosen], recognised[chosen], doubts)
+    return Reunions(pairs["slot"][chosen], pairs["id"][chosen], fits[chosen], recognised[chosen], doubts)
+
+
+def _coasted(roster: Roster, slots: Slots, gaps: NDArray[np.int64]) -> NDArray[np.float64]:
+    return (
+        roster.fits["pose"][slots]
+        + roster.tracks["velocity"][slots] * np.minimum(gaps, COAST_FRAMES)[:, None]
+    )
+
+
+def _hopeful_pairs(
+    roster: Roster,
+    moment: Moment,
+    sighting: Sighting,
+    slots: Slots,
+    ids: NDArray[np.int64],
+    held_since: NDArray[np.int64],
+) -> NDArray[np.void]:
+    gaps = np.maximum(moment.index - roster.tracks["last_frame"][slots], 0)
+    expected_px = carried(_coasted(roster, slots, gaps), roster.grains["centre_px"][slots])
+    ranks = [*range(1, min(len(slots), NEAREST) + 1)]
+    distances_px, nearest = (
+        x.ravel() for x in KDTree(as_pairs(expected_px)).query(sighting.centres_px[ids], ranks)
+    )
+    pairs, held_since = np.empty(len(nearest), PAIR), np.repeat(held_since, len(ranks))
+    pairs["slot"], pairs["id"], pairs["gap"] = slots[nearest], np.repeat(ids, len(ranks)), gaps[nearest]
+    tracks, diameters_px, gap = roster.tracks[pairs["slot"]], roster.diameters_px(pairs["slot"]), pairs["gap"]
+    pairs["away"], pairs["held"] = distances_px / diameters_px, moment.index - held_since
+    pairs["size"] = sighting.areas_px2[pairs["id"]] / roster.grains["area_px2"][pairs["slot"]]
+
+    reach = (
+        np.where(gap == 0, 1, 2 + np.sqrt(gap)) + np.abs(as_points(tracks["velocity"])) * gap / diameters_px
+    )
+    fitting = (pairs["size"] > 0.4) & (pairs["size"] < np.where(tracks["cue_views"] >= KNOWN_VIEWS, 1.3, 2.2))
+    elder = (
+        (gap > 0) & (tracks["last_frame"] < held_since + BRIEF_FRAMES) & (tracks["first_frame"] < held_since)
+    )
+    return pairs[
+        (pairs["away"] < reach)
+        & fitting
+        & ((pairs["held"] < 0) | (elder & ~roster.grains["plain"][pairs["slot"]]))
+    ]
+
+
+def _try_templates(
+    locator: Locator, moment: Moment, sighting: Sighting, pairs: NDArray[np.void], starts: NDArray[np.void]
+) -> tuple[NDArray[np.void], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_]]:
+    """Each pair's best fit over all angles, how far it falls short, and whether it is passable and certain."""
+    roster, slots, gap, size = locator.roster, pairs["slot"], pairs["gap"], pairs["size"]
+    tracks, diameters_px = roster.tracks[slots], roster.diameters_px(slots)
+    trials = locator.search(moment, slots, starts, diameters_px * (0.58 - 0.5 * np.minimum(size, 1 / size)))
+    lies_on = sighting.overlaps(roster.grains, np.repeat(slots, CANDIDATES), trials["pose"].reshape(-1, 3))
+    lies_on = lies_on.reshape(trials.shape)
+    shared_px2 = np.where(lies_on["id"] == pairs["id"][:, None], lies_on["shared_px2"], 0)
+    lacking = 1 - shared_px2 / np.maximum(lies_on["own_px2"], 1)
+    # An outline may lack what is covered, but should not stick out of the grain's shape.
+    spill = np.where(size[:, None] > 1.15, lacking, 1 - shared_px2 / sighting.areas_px2[pairs["id"], None])
+    usual_turns = 0.05 * np.sqrt(gap + 1) + np.abs(tracks["velocity"][:, 2]) * gap / 2
+    turns = np.abs(np.sin((trials["pose"][..., 2] - starts["pose"][:, 2:]) / 2))
+    surprises = np.log1p((turns / usual_turns[:, None]) ** 2)
+    merits = trials["match"] - SHAPE_COST * (spill + 0.3 * lacking) - 2 * SURPRISE_COST * surprises
+    fits, leads = best_of(trials, merits, diameters_px)
+
+    expected, long_gone = tracks["usual_match"] * moment.clarity, gap > 2 * BRIEF_FRAMES
+    shortfalls, clear = expected - merits.max(1), fits["match"] > expected - WEAK
+    # One that is only just coming out again can wait for a fuller look, and then be tracked back.
+    allowed = np.where(long_gone, np.where(size < 0.85, 0.35, 0.55), 0.7)
+    allowed *= 1 - 0.55 * np.minimum(pairs["away"], 1)  # The further it had to go, the better it must match.
+    startling = np.abs(np.sin((fits["pose"] - starts["pose"])[:, 2] / 2)) > 0.1 + 2 * usual_turns
+    passable = (shortfalls < allowed) & (fits["match"] > 0.3) & (clear | ~(startling | (pairs["away"] > 1.5)))
+    # Any two grains of one size and shape correlate fairly, so what counts is how much is left unexplained.
+    unexplained = long_gone * (1 - fits["match"]) / (1.03 - expected)
+    # A young track can stand in until the grain is seen sharp and whole, and then hand over its rows.
+    convincing = long_gone * (1 - fits["match"]) < np.clip(2 * (1.03 - tracks["usual_match"]), 0.22, 0.38)
+    passable &= (unexplained < 4) & (convincing | (pairs["held"] >= PATIENCE_FRAMES))
+    certain = (leads > CLEAR_LEAD) & (unexplained < np.where(pairs["away"] > 0.5, 1.7, 2.3))
+    return fits, shortfalls, passable & ~roster.grains["plain"][slots], certain
+
+
+def _assign(
+    pairs: NDArray[np.void], costs: NDArray[np.float64]
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """The cheapest pairs that share no grain and no outline, and each one's lead over its best rival."""
+    (rows, row_of), (columns, column_of) = (
+        np.unique(pairs[side], return_inverse=True) for side in ("slot", "id")
+    )
+    table, pair_at = (
+        np.full((len(rows), len(columns)), NO_MATCH),
+        np.zeros((len(rows), len(columns)), np.int64),
+    )
+    table[row_of, column_of], pair_at[row_of, column_of] = costs, np.arange(len(costs))
+    cells = linear_sum_assignment(table)
+    chosen = pair_at[cells][table[cells] < NO_MATCH]
+    table[cells] = NO_MATCH
+    rivals = np.minimum(table.min(1, initial=NO_MATCH)[row_of], table.min(0, initial=NO_MATCH)[column_of])
+    return chosen, (rivals - costs)[chosen]

@@ -7,7 +7,8 @@ from inference.engine.track.grain import FIT, GRAIN
 
 Slots = NDArray[np.int64]
 
-LEAST_ROLL_GIVE = 0.012
+KNOWN_VIEWS = 3  # A track that was segmented this often is more than a glimpse.
+LEAST_ROLL_GIVE = 0.012  # In cells a frame.
 
 TRACK = np.dtype(
     [
@@ -21,6 +22,10 @@ TRACK = np.dtype(
         ("views", "i8"),  # Segmentations that found it, out of `chances`.
         ("chances", "i8"),
         ("misfits", "i8"),  # Segmentations in a row whose outline stuck out of its shape.
+        (
+            "turn_broken",
+            "?",
+        ),  # Its template had to be replaced, so its angle no longer counts from the start.
         ("shadowed", "?"),  # It began where a known grain was lost, and may be a glimpse of that.
         ("score_sum", "f8"),
         ("texture_power", "f8"),  # See `turn_cues`.
@@ -69,12 +74,16 @@ class Roster:
             array[slots] = np.zeros(1, array.dtype)
         self.tracks["id"][slots] = self.last_id + 1 + np.arange(count)
         self.last_id += count
-        self.tracks["active"][slots] = True
+        self.tracks["active"][slots], self.tracks["chances"][slots] = True, 1
         self.tracks["first_frame"][slots] = self.tracks["last_frame"][slots] = frame
         self.tracks["usual_match"][slots], self.tracks["usual_iou"][slots] = 0.75, 0.85
         self.fits["gain"][slots] = self.fits["match"][slots] = self.fits["in_view"][slots] = 1
         self.fits["roll_give_cells"][slots] = LEAST_ROLL_GIVE
         return slots
+
+    def drop_templates(self, slots: Slots) -> None:
+        self.grains["evidence"][slots], self.grains["has_template"][slots] = 0, False
+        self.fits["gain"][slots], self.fits["roll_px"][slots] = 1, 0
 
     def active(self) -> Slots:
         return np.flatnonzero(self.tracks["active"])

@@ -47,6 +47,7 @@ def learn_all(
     for at in which:
         for layer in range(2):
             _learn(grains[slots[at]], fits[at], layer, bands, lamp, work)
+        grains[slots[at]]["has_template"] = True
 
 
 @kernel

@@ -17,6 +17,7 @@ from inference.engine.track.roster import Roster, Slots, as_points
 MIN_TEXTURE = 0.02  # Lasting contrast around the inside, in log intensity.
 MIN_LOPSIDEDNESS = 0.05  # How far the outline is from a circle, over its radius.
 PLAINLY_LONG = 0.15  # An outline this lopsided shows its angle even if all others lie the same way.
+CLASS_STRENGTH = 1.9  # Clear beads show their neighbours, and reach about 1.5 without any cue.
 ODD_ONE_OUT = 3.5  # The strength that one grain needs where most of its class have no cue.
 DARK_LIFT = 0.25  # Added before the logarithm, so that a grey level or two on black is not texture.
 
@@ -34,7 +35,9 @@ def shows_turn(strength: NDArray[np.float64], labels: NDArray[np.int64]) -> NDAr
     for label in np.unique(labels[judged]):
         kind = labels == label
         usual = np.median(strength[kind & judged])
-        shows[kind] = np.where(judged[kind], strength[kind], usual) > (0.7 if usual > 1.3 else ODD_ONE_OUT)
+        shows[kind] = np.where(judged[kind], strength[kind], usual) > (
+            0.7 if usual > CLASS_STRENGTH else ODD_ONE_OUT
+        )
     return shows
 
 
@@ -63,7 +66,7 @@ def judge(roster: Roster, moment: Moment, slots: Slots, whole: NDArray[np.bool_]
         )
     # Its angle is held only when there is plainly nothing to see, since that cannot be made up later.
     blank = 2 * (np.abs(rings[whole]) ** 2).sum(2).mean(1) < MIN_TEXTURE**2
-    grains["plain"][judged] = blank & (strengths(tracks[judged]) < np.where(grains["plain"][judged], 1, 0.6))
+    grains["plain"][judged] |= blank & (strengths(tracks[judged]) < 0.6)
 
 
 def _rings(moment: Moment, poses: NDArray[np.float64], radii_px: NDArray[np.float64]) -> NDArray[np.float64]:
