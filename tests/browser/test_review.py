@@ -13,6 +13,7 @@ from inference.engine.chains.chain import turned
 from tests.browser.lab import Lab, picture_point
 from tests.inference.engine.chains import fixtures
 from tests.inference.review.desk import flawed_tables
+from tests.live import wait_for
 
 scene = fixtures.scene
 
@@ -95,7 +96,7 @@ def test_two_reviewers_see_each_other_and_a_clash_is_explained(
     expect(other.get_by_text("Changes frames 30–59.")).to_be_visible()
 
     opened(page, flawed, "?frame=20")
-    page.wait_for_function(OUTLINES_DRAWN)
+    wait_for(lambda: page.evaluate(OUTLINES_DRAWN), "the outlines")
     page.keyboard.down("Shift")
     for track in (a, b):
         page.mouse.click(*picture_point(page, *truth.loc[(track, 20), ["x_px", "y_px"]], (400, 300)))

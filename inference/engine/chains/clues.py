@@ -8,6 +8,7 @@ import numpy as np
 
 from inference.engine.chains.chain import LAST_FRAME, centres
 from inference.engine.chains.chains import Chains
+from inference.engine.chains.digest import digest
 from inference.engine.chains.edits import Edit, Link, span
 from inference.engine.chains.linking import RESEMBLING, Pairing, pair_cuts
 from inference.engine.chains.scan import Scan, ends_early
@@ -92,9 +93,12 @@ class Clues:
             for frame in range(cut.tail.frame, cut.head.frame)
         }
         for track, each in symptoms.items():
-            for spell in each.spells:
-                if not self._was_dismissed(spell.kind, spell.start.tracklet, spell.start.frame):
-                    yield from self._spell(track, spell, across.get((track, spell.start.frame)))
+            spells = [
+                a for a in each.spells if not self._was_dismissed(a.kind, a.start.tracklet, a.start.frame)
+            ]
+            yield from self._hopeless(track, [spell for spell in spells if spell.kind == "doubt"])
+            for spell in spells:
+                yield from self._spell(track, spell, across.get((track, spell.start.frame)))
         yield from self._overlaps()
 
     def _was_dismissed(self, kind: str, tracklet: int, frame: int) -> bool:
@@ -169,6 +173,8 @@ class Clues:
             sure = alike or vouched or (own.score > 3 and missing <= 2 and not unlike)
             kind, weight = "gap", HARMLESS if sure else 0.55 if unlike else 0.4
             reason = f"is not seen {span(tail.frame + 1, head.frame - 1)}" if missing else "is found again"
+            if breaks & Break.DOUBT:  # Not all the frames between its sides are missing.
+                reason = f"is lost for a while between frames {tail.frame} and {head.frame}"
             reason += "." if sure else ", and may return as another grain."
             short = 0 < missing <= LONGEST_BRIDGE and breaks & Break.GAP
             gap = Link(track, tail.frame, track, head.frame)
@@ -197,6 +203,27 @@ class Clues:
             reason = f"Track {track} starts in mid-picture at frame {side.frame}."
         kind, before = ("end", side.frame) if cut.tail else ("start", side.frame - 1)
         yield Clue(kind, weight, reason, (track,), before, before + 1, _at(side), _cut_marks(cut), fix)
+
+    def _hopeless(self, track: int, doubts: list[Spell]) -> Iterator[Clue]:
+        """It spans the track, so that all else that is wrong with it becomes the same item."""
+        if (
+            doubts
+            and (share := sum(spell.rows for spell in doubts) / digest(self.chains, track).samples) > 0.5
+        ):
+            chain, marks = self.chains.live[track], (_mark("doubt", doubts[0].start, doubts[0].last),)
+            reason = f"Track {track} is in doubt in {share:.0%} of its frames, and may not follow one grain."
+            fix = Edit("delete", (track,))
+            yield Clue(
+                "doubt",
+                0.82,
+                reason,
+                (track,),
+                chain.first - 1,
+                chain.last + 1,
+                _at(doubts[0].start),
+                marks,
+                fix,
+            )
 
     def _spell(self, track: int, spell: Spell, across: Pairing | None) -> Iterator[Clue]:
         start, where = spell.start, span(spell.start.frame, spell.last)

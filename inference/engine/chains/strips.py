@@ -16,7 +16,7 @@ from inference.engine.chains.tracklets import Rows
 
 TILE_PX = 96
 TILES_A_SIDE = 3
-TILES_A_LIFE = 12
+TILES_ACROSS = 2 * TILES_A_SIDE
 _STRIDE = 2
 _BLANK = 24
 _PROXY_GOP = 10
@@ -55,49 +55,64 @@ def moment_strip(
 ) -> Picture:
     """A row for each track: up to frame `before` on the left, and from frame `after` on the right.
 
-    The right halves are turned to fit the left half that they most resemble, whichever row that is in.
+    A lone track gets a second row, with the frames between or else with its whole life.
     """
-    tiles, reach = [], _STRIDE * TILES_A_SIDE
+    tiles, reach, lone = [], _STRIDE * TILES_A_SIDE, len(tracks) == 1
     for row, track in enumerate(tracks):
-        rows = chains.rows(track, before - 60, after + 60)
+        rows = chains.rows(track)
         early, late = rows[rows["frame"] <= before][::-1], rows[rows["frame"] >= after]
         tiles += _tiles(early[:reach:_STRIDE], row, range(TILES_A_SIDE - 1, -1, -1))
-        tiles += _tiles(late[:reach:_STRIDE], row, range(TILES_A_SIDE, 2 * TILES_A_SIDE))
+        tiles += _tiles(late[:reach:_STRIDE], row, range(TILES_A_SIDE, TILES_ACROSS))
+    if lone:
+        between = chains.rows(tracks[0], before + 1, after - 1)
+        tiles += _tiles(_spread(between if len(between) else rows, TILES_ACROSS), 1, range(TILES_ACROSS))
     patches = _patches(chains, tracks, tiles, read)
-    looks = {(tile.row, tile.column): at for at, tile in enumerate(tiles)}
-    lefts = [at for (_, column), at in looks.items() if column == TILES_A_SIDE - 1]
-    rights = [at for (_, column), at in looks.items() if column == TILES_A_SIDE]
-    if lefts and rights:
-        sizes_px = [chains.all[track].minor_axis_px for track in tracks]
-        size_px = min(sizes_px) * TILE_PX / _side_px(chains, tracks)
-        radii_px, middle = ring_radii_px([size_px]), np.array([complex(TILE_PX, TILE_PX)])
-        seen = {at: take_looks(patches[at].mean(axis=2), middle, radii_px) for at in lefts + rights}
-        candidates = np.concatenate([seen[at] for at in lefts])
-        for at in rights:
-            mine = np.repeat(seen[at], len(lefts), axis=0)
-            likeness, turn_deg = compare(candidates, mine, np.full(len(lefts), size_px), radii_px)
-            for tile in tiles:
-                if tile.row == tiles[at].row and tile.column >= TILES_A_SIDE:
-                    tile.angle_deg += turn_deg[likeness.argmax()]
-    return _sheet(tiles, patches, len(tracks), 2 * TILES_A_SIDE)
+    if not lone:
+        size_px = min(chains.all[track].minor_axis_px for track in tracks)
+        _turn_alike(tiles, patches, size_px * TILE_PX / _side_px(chains, tracks))
+    return _sheet(tiles, patches, max(len(tracks), 2))
 
 
 def life_strip(chains: Chains, track: int, read: ReadPictures) -> Picture:
     """From its first frame to its last, turned back by its measured rotation: a right chain stands still."""
-    rows = chains.rows(track)
+    tiles = _tiles(_spread(chains.rows(track), 2 * TILES_ACROSS), 0, range(2 * TILES_ACROSS))
+    for tile in tiles:
+        tile.row, tile.column = divmod(tile.column, TILES_ACROSS)
+    return _sheet(tiles, _patches(chains, [track], tiles, read), 2)
+
+
+def _turn_alike(tiles: list[_Tile], patches: list[Picture], size_px: float) -> None:
+    """Turns each right half to fit the left half that it most resembles, whichever row that is in."""
+    radii_px, middle = ring_radii_px([size_px]), np.array([complex(TILE_PX, TILE_PX)])
+    lefts, rights = (
+        [
+            (tile, take_looks(patch.mean(axis=2), middle, radii_px))
+            for tile, patch in zip(tiles, patches, strict=True)
+            if tile.column == column
+        ]
+        for column in (TILES_A_SIDE - 1, TILES_A_SIDE)
+    )
+    for right, look in rights if lefts else []:
+        rivals = np.concatenate([rival for _, rival in lefts])
+        likeness, turn_deg = compare(
+            rivals, look.repeat(len(lefts), 0), np.full(len(lefts), size_px), radii_px
+        )
+        best = likeness.argmax()
+        correction_deg = lefts[best][0].angle_deg + turn_deg[best] - right.angle_deg
+        for tile in tiles:
+            tile.angle_deg += correction_deg * (tile.row == right.row and tile.column >= TILES_A_SIDE)
+
+
+def _spread(rows: Rows, count: int) -> Rows:
     keyframes = rows["frame"] % _PROXY_GOP == 0
     keyframes[[0, -1]] = True
-    rows = rows[keyframes] if keyframes.sum() >= TILES_A_LIFE else rows  # They cost one decode each.
-    chosen = rows[np.unique(np.linspace(0, len(rows) - 1, TILES_A_LIFE).round().astype(int))]
-    tiles = _tiles(chosen, 0, range(TILES_A_LIFE))
-    for tile in tiles:
-        tile.row, tile.column = divmod(tile.column, TILES_A_LIFE // 2)
-    return _sheet(tiles, _patches(chains, [track], tiles, read), 2, TILES_A_LIFE // 2)
+    rows = rows[keyframes] if keyframes.sum() >= count else rows  # They cost one decode each.
+    return rows[np.unique(np.linspace(0, len(rows) - 1, count).round().astype(int))]
 
 
 def _tiles(rows: Rows, row: int, columns: Iterable[int]) -> list[_Tile]:
     return [
-        _Tile(row, column, int(each["frame"]), centres(each), float(each["angle_deg"] - rows["angle_deg"][0]))
+        _Tile(row, column, int(each["frame"]), centres(each), float(each["angle_deg"]))
         for column, each in zip(columns, rows, strict=False)
     ]
 
@@ -126,8 +141,8 @@ def _view(picture: Picture, centre: complex, step: complex, side_px: int) -> Pic
     return np.asarray(view, np.uint8)
 
 
-def _sheet(tiles: list[_Tile], patches: list[Picture], rows: int, columns: int) -> Picture:
-    sheet = np.full((rows, TILE_PX, columns, TILE_PX, 3), _BLANK, np.uint8)
+def _sheet(tiles: list[_Tile], patches: list[Picture], rows: int) -> Picture:
+    sheet = np.full((rows, TILE_PX, TILES_ACROSS, TILE_PX, 3), _BLANK, np.uint8)
     views = [
         _view(patch, complex(TILE_PX, TILE_PX), turned(1, tile.angle_deg), TILE_PX)
         for tile, patch in zip(tiles, patches, strict=True)
@@ -135,5 +150,7 @@ def _sheet(tiles: list[_Tile], patches: list[Picture], rows: int, columns: int) 
     # One stretch for all, so that dim footage shows its texture and brightness still tells grains apart.
     low, high = np.percentile(np.array(views)[:, ::4, ::4], [0.5, 99.5]) if views else (0, 255)
     for tile, view in zip(tiles, views, strict=True):
-        sheet[tile.row, :, tile.column] = np.clip((view - low) * 255 / max(high - low, 64), 0, 255)
-    return sheet.reshape(rows * TILE_PX, columns * TILE_PX, 3)
+        gray = view.mean(axis=2, keepdims=True)
+        stretched = view - gray + (gray - low) * 255 / max(high - low, 64)
+        sheet[tile.row, :, tile.column] = np.clip(stretched, 0, 255)
+    return sheet.reshape(rows * TILE_PX, TILES_ACROSS * TILE_PX, 3)

@@ -8,6 +8,7 @@ import { FormDialog } from "@/ui/FormDialog";
 import { count, quantity } from "@/ui/format";
 import { type Dialog, useDesk } from "./context";
 import { useTally } from "./Summary";
+import { KINDS } from "./state";
 import type { Sampling } from "./useSampling";
 import { useVerdicts } from "./useVerdicts";
 import { viewLink } from "./viewLink";
@@ -33,7 +34,8 @@ const named = (tracks: number[]) =>
 
 function Reject({ onClose }: Props) {
   const { tracks, judge } = useVerdicts();
-  const given = useDesk().overview.tracks.flatMap(({ verdict }) => verdict?.reason || []);
+  const { overview, queue } = useDesk();
+  const given = overview.tracks.flatMap(({ verdict }) => verdict?.reason || []);
   return (
     <FormDialog
       title={`Reject ${named(tracks)}`}
@@ -47,7 +49,9 @@ function Reject({ onClose }: Props) {
         label="Reason"
         description="Reports leave rejected chains out, and count them by reason."
         data={[...new Set([...given, ...USUAL_REASONS])]}
+        defaultValue={queue.current && KINDS[queue.current.kind]}
         openOnFocus={false}
+        onFocus={(event) => event.currentTarget.select()}
         maxLength={300}
         required
         data-autofocus

@@ -33,7 +33,8 @@ export function NextCard() {
   const video = useVideo();
   const supervisor = useHasRole("supervisor");
   const signed = overview.sign_off;
-  if (!queue.data) return <Loader m="auto" size="sm" color="dark.3" />;
+  if (!queue.data || (queue.total === 0 && queue.settling))
+    return <Loader m="auto" size="sm" color="dark.3" />;
   if (signed) {
     const stale =
       "The calibration has changed since, so its approvals are stale. A supervisor can reopen it.";
@@ -59,6 +60,14 @@ export function NextCard() {
           Go to the first
         </KeyButton>
       </Card>
+    );
+  }
+  if (queue.following.length > 0) {
+    return (
+      <Card
+        title="Following a grain"
+        text="Its track changes when that is done, and may then have a suspect."
+      />
     );
   }
   const left = tally.unreviewed + tally.attention;

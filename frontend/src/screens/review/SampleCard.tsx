@@ -1,5 +1,5 @@
 import { Badge, CloseButton, Group, Text } from "@mantine/core";
-import { showError } from "@/api/client";
+import { useMutation } from "@tanstack/react-query";
 import { KeyButton } from "@/screens/workbench/KeyButton";
 import { count, quantity } from "@/ui/format";
 import { useShortcuts } from "@/ui/shortcuts";
@@ -10,7 +10,8 @@ export function SampleCard({ sampling, check }: { sampling: Sampling; check: Che
   const { sample, population, upper_error_rates } = check.drawn;
   const track = sample.at(check.wrong.length);
   const wrong = check.wrong.filter(Boolean).length;
-  const finish = () => sampling.approve(check).catch(showError);
+  const { mutate, isPending } = useMutation({ mutationFn: sampling.approve });
+  const finish = () => isPending || mutate(check);
   const answer = (isWrong: boolean) => (event: KeyboardEvent) => event.repeat || sampling.answer(isWrong);
   const done = track === undefined;
   useShortcuts("The sample", [
@@ -37,7 +38,7 @@ export function SampleCard({ sampling, check }: { sampling: Sampling; check: Che
             wrong.
           </Text>
           <Group mt="auto" gap={6} wrap="nowrap">
-            <KeyButton keys="Enter" variant="filled" flex={1} onClick={finish}>
+            <KeyButton keys="Enter" variant="filled" flex={1} loading={isPending} onClick={finish}>
               Approve {count(population.length - wrong, "chain")}
             </KeyButton>
             <KeyButton keys="[" onClick={sampling.back}>

@@ -74,7 +74,8 @@ export function Side({ sampling, drafting }: { sampling: Sampling; drafting: boo
         )}
       </div>
       <Tabs value={tab} onChange={setTab} className={classes.tabs}>
-        <Tabs.List grow>
+        {/* A clicked tab must not take the arrow keys from the video. */}
+        <Tabs.List grow onMouseDown={(event) => event.preventDefault()}>
           {Object.entries({
             suspects: counted("Suspects", queue.total),
             tracks: "Tracks",

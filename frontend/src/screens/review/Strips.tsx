@@ -32,6 +32,8 @@ export function MomentStrip({ suspect }: { suspect: Suspect }) {
   const desk = useDesk();
   const tracks = tracksShown(suspect);
   const url = momentStrip(desk, suspect);
+  const lone = tracks.length === 1;
+  const lasts = suspect.kind !== "gap" && suspect.after - suspect.before > 1;
   return (
     <div className={classes.moment}>
       <span />
@@ -45,10 +47,12 @@ export function MomentStrip({ suspect }: { suspect: Suspect }) {
             {id}
           </span>
         ))}
+        {lone && <span className={classes.aside}>{lasts ? "During" : "All"}</span>}
       </div>
       <div
         className={`${classes.strip} ${classes.divided}`}
-        style={{ aspectRatio: TILES_ACROSS / tracks.length }}
+        style={{ aspectRatio: TILES_ACROSS / Math.max(tracks.length, 2) }}
+        data-lone={lone}
       >
         <StripImage url={url} alt="The grains before and after, turned to the same angle" />
       </div>

@@ -10,12 +10,23 @@ export const urgency = ({ weight }: Suspect) =>
   weight >= 0.6 ? "orange" : weight >= 0.25 ? "yellow" : "gray";
 
 export function SuspectCard({ suspect }: { suspect: Suspect }) {
-  const { queue, editable } = useDesk();
+  const { queue, editable, openDialog } = useDesk();
   const [reason, ...others] = suspect.reasons;
   return (
     <>
       <Group gap="xs" wrap="nowrap" h={20}>
         <Badge color={urgency(suspect)}>{KINDS[suspect.kind]}</Badge>
+        {editable && (
+          <KeyButton
+            keys="j"
+            size="compact-xs"
+            variant="subtle"
+            color="gray"
+            onClick={() => openDialog("reject")}
+          >
+            Reject
+          </KeyButton>
+        )}
         <Text size="xs" c="dimmed" ml="auto">
           {quantity(queue.index + 1)} of{" "}
           {quantity(Object.keys(queue.filter).length ? queue.suspects.length : queue.total)}
@@ -27,7 +38,7 @@ export function SuspectCard({ suspect }: { suspect: Suspect }) {
       </Text>
       <MomentStrip suspect={suspect} />
       {tracksShown(suspect).length < 3 && (
-        <Text size="xs" c="dimmed" lh={1.3} lineClamp={2} title={others.join("\n")}>
+        <Text size="xs" c="dimmed" lh={1.3} lineClamp={reason.length > 100 ? 1 : 2} title={others.join("\n")}>
           {others.join(" ")}
         </Text>
       )}

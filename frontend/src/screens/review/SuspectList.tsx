@@ -15,7 +15,7 @@ export function SuspectList() {
   const { filter, current, data } = queue;
   const list = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    if (current) list.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+    if (current) list.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "center" });
   }, [current]);
   const kinds = (Object.keys(KINDS) as Suspect["kind"][])
     .filter((kind) => data?.kinds[kind])

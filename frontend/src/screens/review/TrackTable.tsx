@@ -80,7 +80,10 @@ export function TrackTable() {
           aria-label="Show"
           data={FILTERS}
           value={filter}
-          onChange={(event) => setFilter(event.currentTarget.value)}
+          onChange={({ currentTarget }) => {
+            setFilter(currentTarget.value);
+            currentTarget.blur();
+          }}
         />
         <TextInput
           size="xs"

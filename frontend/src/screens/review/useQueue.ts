@@ -30,7 +30,7 @@ export function useQueue(review: ReviewState, { stage, player }: Picture, select
     { placeholderData: keepPreviousData, gcTime: 0 },
   );
   /** Dealt with here: hidden until the queue of that revision arrives. */
-  const [handled, setHandled] = useState<Record<string, number>>({});
+  const [handled, setHandled] = useState<Record<string, { until: number; tracks: number[] }>>({});
   const [key, setKey] = useState<string | null>(null);
   const place = useRef(0);
   const following = useJobs().filter(
@@ -40,7 +40,8 @@ export function useQueue(review: ReviewState, { stage, player }: Picture, select
   const suspects = useMemo(() => {
     const waits = ({ edit }: Suspect) =>
       edit?.kind === "extend" && busy.split(",").includes(`${edit.tracks[0]}`);
-    const shown = (each: Suspect) => !((handled[each.key] ?? 0) > (data?.revision ?? 0)) && !waits(each);
+    const shown = (each: Suspect) =>
+      !((handled[each.key]?.until ?? 0) > (data?.revision ?? 0)) && !waits(each);
     return data?.suspects.filter(shown) ?? NONE;
   }, [data, handled, busy]);
   const index = suspects.findIndex((each) => each.key === key);
@@ -95,12 +96,15 @@ export function useQueue(review: ReviewState, { stage, player }: Picture, select
     return () => clearTimeout(timer);
   }, [upcoming]);
 
+  const unsettled = Object.values(handled).filter(({ until }) => until > (data?.revision ?? 0));
   const settle = async (suspect: Suspect, request: () => Promise<unknown>, changesQueue = true) => {
-    const hideUntil = (revision: number) => setHandled((now) => ({ ...now, [suspect.key]: revision }));
+    const { tracks } = suspect;
+    const hideUntil = (until: number) => setHandled((now) => ({ ...now, [suspect.key]: { until, tracks } }));
+    const changing = new Set([...tracks, ...unsettled.flatMap((each) => each.tracks)]);
     const rest = [...suspects.slice(index + 1), ...suspects.slice(0, index)];
     hideUntil(Number.POSITIVE_INFINITY);
     // One about the same tracks is out of date until the queue has been found again.
-    open(rest.find(({ tracks }) => !tracks.some((id) => suspect.tracks.includes(id))) ?? rest.at(0));
+    open(rest.find((each) => !each.tracks.some((id) => changing.has(id))) ?? rest.at(0));
     try {
       await request();
       hideUntil(changesQueue ? review.revisionNow() : 0);
@@ -132,7 +136,17 @@ export function useQueue(review: ReviewState, { stage, player }: Picture, select
     setFilter(wanted);
   };
   const actions = { open, leave, step, accept, dismiss, dismissAll, setFilter: narrow };
-  return { data, suspects, current, index, total, filter, following, ...actions };
+  return {
+    data,
+    suspects,
+    current,
+    index,
+    total,
+    filter,
+    following,
+    settling: unsettled.length > 0,
+    ...actions,
+  };
 }
 
 export type Queue = ReturnType<typeof useQueue>;
