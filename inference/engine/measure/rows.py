@@ -91,7 +91,14 @@ class Measurer:
         (turn,), (turn_gain, _), _ = self._filter(poses, new, turn_deg)
         smooth, velocity, acceleration = x + 1j * y
         position_sd = kept["position_sd_px"] * np.sqrt(area_scale)
-        area = self.shapes.area[index] * area_scale
+        shapes, entry, screen_rad = self.shapes, index, placed.screen_rad[new]
+        if "outline_px" in poses.column_names:
+            shapes, entry, screen_rad = shapes.of_rows(poses[new]), np.arange(len(index)), 0 * screen_rad
+        area, estimates = (
+            shapes.area[entry] * area_scale,
+            self._papers_estimators(shapes, entry, patch, screen_rad),
+        )
+        axis_deg = np.where(np.isnan(rotation), np.nan, estimates["axis_angle_deg"])
         return {
             **self._pair("x_{u}", "y_{u}", patch.at),
             **kept,  # After the pair, because x_px and y_px always stay the picture's own.
@@ -119,7 +126,8 @@ class Measurer:
             "filter_edge": edge,
             f"area_{u}2": area,
             f"diameter_{u}": np.sqrt(area * (4 / np.pi)),
-            **self._papers_estimators(index, frames, patch, placed.screen_rad[new], ~np.isnan(rotation)),
+            **estimates,
+            "axis_rotation_deg": self._axis_turning.advance(index, frames, axis_deg)[1],
             # Only a run that has been edited says where its rows came from.
             "origin": poses["origin"][new].combine_chunks()
             if "origin" in poses.column_names
@@ -129,15 +137,10 @@ class Measurer:
         }
 
     def _papers_estimators(
-        self,
-        index: NDArray[np.int64],
-        frames: NDArray[np.int64],
-        patch: Patch,
-        screen_rad: NDArray[np.float64],
-        turn_known: NDArray[np.bool_],
+        self, shapes: Shapes, index: NDArray[np.int64], patch: Patch, screen_rad: NDArray[np.float64]
     ) -> Columns:
         spin = np.cos(screen_rad) + 1j * np.sin(screen_rad)
-        forward, backward = self.shapes.forward[index] * spin, self.shapes.backward[index] * spin
+        forward, backward = shapes.forward[index] * spin, shapes.backward[index] * spin
         forward, backward = (
             patch.turn * forward + patch.skew * backward.conj(),
             patch.turn * backward + patch.skew * forward.conj(),
@@ -148,15 +151,13 @@ class Measurer:
         axis_deg = np.where(
             major > ROUNDEST_WITH_AXIS * minor, np.abs(axis_deg + 180 * (axis_deg < -1e-4)), np.nan
         )
-        _, axis_rotation = self._axis_turning.advance(index, frames, np.where(turn_known, axis_deg, np.nan))
-        ellipse, bisect = self.shapes.centre[index] * spin, self.shapes.bisecting_centre(index, screen_rad)
+        ellipse, bisect = shapes.centre[index] * spin, shapes.bisecting_centre(index, screen_rad)
         return {
             f"major_{self.unit}": major,
             f"minor_{self.unit}": minor,
             "axis_angle_deg": axis_deg,
             **self._pair("ellipse_x_{u}", "ellipse_y_{u}", patch.at + patch.carry(ellipse)),
             **self._pair("bisect_x_{u}", "bisect_y_{u}", patch.at + patch.carry(bisect)),
-            "axis_rotation_deg": axis_rotation,
         }
 
     def _pair(self, x_name: str, y_name: str, points: Points) -> Columns:

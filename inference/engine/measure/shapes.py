@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from inference.engine.jit import kernel
 from inference.engine.measure.geometry import Points, enclosed_area, upright
-from inference.engine.results import outlines_of
+from inference.engine.results import grains_table, outlines_of
 
 _DIRECTIONS = 64
 
@@ -32,6 +32,27 @@ class Shapes:
         for at in np.unique(index[~self._fitted[index]]):
             self._fit(at)
         return index
+
+    def outlines_seen(self, poses: pa.Table) -> Points:
+        """Each row's outline about its centre, as it lies in the picture.
+
+        The papers' trackers keep one for each row; any other row has its track's, turned.
+        """
+        turn = np.exp(1j * np.radians(poses["angle_deg"].to_numpy(), dtype=np.float64))
+        outlines = (
+            self.outlines[np.searchsorted(self.track_ids, poses["track_id"].to_numpy())] * turn[:, None]
+        )
+        if "outline_px" in poses.column_names:
+            given = poses["outline_px"].is_valid().to_numpy()
+            outlines[given] = upright(outlines_of(poses.filter(given)))
+        return np.asarray(outlines)
+
+    def of_rows(self, poses: pa.Table) -> "Shapes":
+        """One entry for each row instead, already turned."""
+        seen, rows = self.outlines_seen(poses), np.arange(poses.num_rows)
+        shapes = Shapes(grains_table(rows, [""] * len(rows), np.stack([seen.real, -seen.imag], axis=-1)))
+        shapes.index(rows)
+        return shapes
 
     def bisecting_centre(self, index: NDArray[np.int64], turn_rad: NDArray[np.float64]) -> Points:
         """Where the upright and the level line that halve the turned outline's area cross."""

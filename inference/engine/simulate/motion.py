@@ -65,16 +65,26 @@ def scenes(grains: Grains, options: SimulateOptions) -> Iterator[Scene]:
             spin = np.radians(options.turn_deg_s)
             arm = (start - centre) * np.exp(-1j * spin * time_s)
             yield Scene(
-                centre + arm, still + spin * time_s, arm * complex(0, -spin), still + spin, 0, spin * time_s
+                centre + arm,
+                still + spin * time_s,
+                (-1j * spin * arm).astype(np.complex128),
+                still + spin,
+                0,
+                spin * time_s,
             )
         elif options.motion == "vibration":
             rate = 2 * np.pi * options.frequency_hz
             lift = -1j * options.amplitude_px * np.sin(rate * time_s)
             velocity = still - 1j * options.amplitude_px * rate * np.cos(rate * time_s)
-            yield Scene(start + lift, still, velocity.astype(complex), still, lift)
+            yield Scene(start + lift, still, velocity.astype(np.complex128), still, lift)
         else:
             gravity = 1j * GRAVITY_MM_S2 / options.mm_per_px
-            yield Scene(start + gravity * time_s**2 / 2, tumble * time_s, still + gravity * time_s, tumble)
+            yield Scene(
+                start + gravity * time_s**2 / 2,
+                tumble * time_s,
+                np.full(len(start), gravity * time_s, np.complex128),
+                tumble,
+            )
 
 
 def _box_px(options: SimulateOptions) -> tuple[complex, complex]:

@@ -57,10 +57,8 @@ def write_dem(subject: Subject, folder: Path, prefix: str) -> None:
 
 
 def _outlines_mm(measurer: Measurer, poses: pa.Table) -> Points:
-    own = measurer.shapes.outlines[measurer.shapes.index(poses["track_id"].to_numpy())]
-    in_picture = (
-        centres_of(poses)[:, None] + own * np.exp(1j * np.radians(poses["angle_deg"].to_numpy()))[:, None]
-    )
+    own = measurer.shapes.outlines_seen(poses)
+    in_picture = centres_of(poses)[:, None] + own
     frames = np.repeat(poses["frame"].to_numpy(), OUTLINE_POINTS)
     outlines = measurer.placer.locate(frames, in_picture.ravel())[0].at.reshape(own.shape)
     clockwise = np.sum((own.conj() * np.roll(own, -1, axis=1)).imag, axis=1) < 0

@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 from inference.engine.encoding import write_h264
 from inference.engine.measure.chunks import by_frame
 from inference.engine.measure.placing import centres_of
-from inference.engine.results import POSES, outlines_of, place_outlines
+from inference.engine.results import POSES
 from inference.reports.documents import fonts
 from inference.reports.subject import Subject
 
@@ -29,8 +29,6 @@ _SUSPECT = (255, 70, 70)
 class Overlay:
     def __init__(self, subject: Subject) -> None:
         self.subject, self.measurer = subject, subject.measurer()
-        grains = subject.grains.sort_by("track_id")
-        self.track_ids, self.outlines = grains["track_id"].to_numpy(), outlines_of(grains)
         self.frames = range(int(subject.survey.first_frame.min()), int(subject.survey.last_frame.max()) + 1)
         self.source = subject.video.open()
 
@@ -75,10 +73,11 @@ class Overlay:
         scaled = np.maximum(np.rint(size * side_px / size.max() / 2).astype(int) * 2, 2)
         how = cv2.INTER_AREA if side_px < size.max() else cv2.INTER_CUBIC
         canvas = cv2.resize(rgb, scaled.tolist(), interpolation=how)
-        centres, ids = centres_of(poses).conj(), poses["track_id"].to_numpy()
-        xy_px = np.column_stack([centres.real, centres.imag])
-        own = self.outlines[np.searchsorted(self.track_ids, ids)]
-        outlines = place_outlines(own, xy_px, poses["angle_deg"].to_numpy()) * (scaled / size) - 0.5
+        ids, seen = (
+            poses["track_id"].to_numpy(),
+            centres_of(poses)[:, None] + self.measurer.shapes.outlines_seen(poses),
+        )
+        outlines = np.stack([seen.real, -seen.imag], axis=-1) * (scaled / size) - 0.5
         turns = ~np.isnan(poses["rotation_sd_deg"].to_numpy())
         for track, outline, doubt, has_turn in zip(
             ids, outlines, poses["doubt"].to_numpy(), turns, strict=True

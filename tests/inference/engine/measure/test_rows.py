@@ -132,6 +132,15 @@ def test_axis_rotation_unwraps_past_half_turns():
     assert rows.axis_angle_deg.between(0, 180).all()
 
 
+def test_a_row_with_its_own_outline_is_measured_on_that():
+    own = pa.array([None, ellipses(1, 10, 60)["outline_px"][0].as_py()], GRAINS.field("outline_px").type)
+    rows = measured(poses_of([0, 0], [0, 1], 30.0).append_column("outline_px", own))
+    assert rows[["major_px", "axis_angle_deg"]].to_numpy() == pytest.approx(
+        np.array([[40, 30], [60, 90]]), rel=1e-3
+    )
+    assert list(rows.axis_rotation_deg) == pytest.approx([0, 60], abs=0.01)
+
+
 def test_the_bisecting_centre_halves_a_triangle():
     corners = np.array([[0, 0], [60, 0], [0, 30], [0, 0]]) - [20, 10]
     along = np.linspace(0, 3, OUTLINE_POINTS, endpoint=False)
