@@ -124,8 +124,8 @@ def pixel_runs(mask: NDArray[np.bool_], origin_px: tuple[int, int], size_px: tup
 def scored(shapes: list[Shape], score: Any) -> list[Shape]:
     """A prediction's confidence is kept under the key that LabelMe's forks use."""
     if score is not None:
-        if not math.isfinite(score):
+        if not math.isfinite(float(score)):
             raise ValueError("a score is not finite")
         for shape in shapes:
-            shape.extra["score"] = score
+            shape.extra["score"] = float(score)
     return shapes

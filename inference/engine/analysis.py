@@ -22,6 +22,11 @@ MOTION_ALONE = Notice(
     "motion_alone",
     "Only a maskrcnn-deepsort model has appearance descriptors, so Deep SORT matched by motion alone.",
 )
+FROM_MASKS = Notice(
+    "from_masks",
+    "Positions and rotations were read from each frame's mask, as in the papers; "
+    "their uncertainties are only a rule of thumb.",
+)
 
 
 def analyse(
@@ -60,6 +65,7 @@ def analyse(
             source, segmenter, tracker, settings, writer, options, on_progress
         )
     notices = find_notices(Result(folder).blocks()) + [MODEL_MADE] * info.model_made_labels
+    notices += [FROM_MASKS] * (tracker != "rigid")
     notices += [MOTION_ALONE] * (tracker == "deepsort" and info.method != "maskrcnn-deepsort")
     if settings.max_instances and info.method != "rigid":
         notices.append(

@@ -38,7 +38,11 @@ def train_model(context: JobContext) -> None:
     )
     model.checkpoint.parent.mkdir(parents=True, exist_ok=True)
     file = context.scratch / "model.safetensors"
-    train(dataset_images(dataset), file, options, _reporter(context))
+    try:
+        train(dataset_images(dataset), file, options, _reporter(context))
+    finally:
+        if not TrainedModel.objects.filter(pk=model.pk).exists():  # Deleting it is what stopped the training.
+            model.checkpoint.unlink(missing_ok=True)
     with context.finishing() as result:
         model.refresh_from_db()  # It may have been renamed meanwhile.
         store_model(model, None, file)

@@ -53,7 +53,7 @@ def test_a_published_method_is_trained_run_and_compared(page, admin, live_site, 
     expect(page.get_by_text("Model 1 learnt from 2 of these frames")).to_be_visible()
     page.screenshot(path=tmp_path / "scores.png")
     worst = page.get_by_role("region", name="Worst frames")
-    expect(worst.get_by_role("img")).to_have_count(2)
+    expect(worst.get_by_role("figure")).to_have_count(2)
     worst.screenshot(path=tmp_path / "worst.png")
     choose(page, "Worst frames of", f"Analysis {lab.run} ·")
     expect(worst).to_contain_text("No frame has an error.")

@@ -132,7 +132,7 @@ def _simulated(path: Path, encoding: str | None) -> list[Picture]:
         sound = all(np.isfinite(column.to_numpy()).all() for column in table.columns)
     except (pa.ArrowInvalid, pa.ArrowKeyError):
         sound = False
-    if not sound or not (table["diameter_px"].to_numpy() > 0).all():
+    if not sound or not len(table) or not (table["diameter_px"].to_numpy() > 0).all():
         raise InputError(
             f"{path.name} needs numbers, separated by commas, in the columns {', '.join(_TRUTH_COLUMNS)}."
         )

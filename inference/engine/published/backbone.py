@@ -21,7 +21,7 @@ class Backbone(nn.Module):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         resnet = torchvision.models.get_model(settings.backbone, zero_init_residual=True)
-        self.body = nn.ModuleDict(list(resnet.named_children())[: 4 + settings.stages])
+        self.body = nn.ModuleDict(dict(list(resnet.named_children())[: 4 + settings.stages]))
         self.channels = [resnet.fc.in_features // 8 * 2**stage for stage in range(settings.stages)]
         coarsest = LastLevelMaxPool() if settings.stages == 4 else None
         self.fpn = FeaturePyramidNetwork(self.channels, settings.width, coarsest)

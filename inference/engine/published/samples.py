@@ -121,7 +121,7 @@ class Sampler:
         kept = np.flatnonzero(areas > np.maximum(SLIVER_SHARE * picture.areas, 4 * FINE**2))
         renumbered = np.zeros(len(areas) + 1, np.int32)
         renumbered[kept + 1] = np.arange(1, len(kept) + 1)
-        numbers = renumbered[numbers]
+        numbers = renumbered[numbers.astype(np.intp)]
         boxes = [(x.start, y.start, x.stop, y.stop) for y, x in ndimage.find_objects(numbers)]
         return Crop(
             np.asarray(cv2.convertScaleAbs(rgb, alpha=gain), np.uint8),

@@ -16,7 +16,7 @@ export function RunList() {
   const runs = useRunsOf(useVideo());
   if (runs.length === 0) return null;
   return (
-    <ListTable headings={["Started", "Model", "Method", "Result", ""]}>
+    <ListTable headings={["Analysis", "Started", "Model", "Method", "Result", ""]}>
       {runs.map((run) => (
         <RunRow key={run.id} run={run} />
       ))}
@@ -29,6 +29,7 @@ function RunRow({ run }: { run: Run }) {
   const [deleting, { open, close }] = useDisclosure();
   return (
     <Table.Tr>
+      <Table.Td>{run.id}</Table.Td>
       <Table.Td>{dateTime(run.created_at)}</Table.Td>
       <Table.Td>
         {run.model_name || "Automatic"}{" "}

@@ -45,7 +45,7 @@ export function PublishedFields({ method, fineTuning }: { method: Method; fineTu
       ) : (
         <Checkbox name="arcface" label="ArcFace loss, instead of plain softmax" defaultChecked />
       )}
-      <TextInput name="more" label="Other settings" placeholder="Such as arcface_margin=0.5 min_score=0.6" />
+      <TextInput name="more" label="Other settings" placeholder="Such as batch=4 min_score=0.6" />
     </>
   );
 }

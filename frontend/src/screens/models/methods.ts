@@ -16,7 +16,7 @@ export const METHODS: Record<Method, { label: string; about: string; tracker: Tr
   },
   masktrack: {
     label: "MaskTrack R-CNN",
-    about: "As published. Needs two or more frames of a video in which grains keep their ids.",
+    about: "As published. Needs grains that keep their ids in two or more frames.",
     tracker: "masktrack",
   },
 };
