@@ -1,4 +1,4 @@
-"""Faults of the footage that show in the tracks: repeated frames, dropped frames, and motion that is too fast."""
+"""Faults of the footage that show in the tracks: repeated or dropped frames, and too fast motion."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -13,11 +13,23 @@ MOVING_PX = 0.5
 FEWEST_MOVING = 3
 MAX_LISTED = 1000
 
+REPEATED = "The picture repeats the one before at {}; speeds and accelerations near there are wrong."
+LATE = "The file's clock shows dropped frames before {}; times and speeds allow for that."
+UNMARKED = (
+    "Frames seem to be missing before {}, and the file's clock does not show it; "
+    "times after that are too early."
+)
+TOO_FAST = (
+    "Some grains move too far between frames to be followed surely at {}; "
+    "their rows are marked suspect. Film at a higher rate."
+)
+
 Positions = tuple[NDArray[np.int32], NDArray[np.complex128]]  # Track ids in order, and where they are.
 
 
 def find_notices(blocks: Iterable[pa.Table]) -> list[Notice]:
-    repeated, jumped, too_fast, numbers, times_s = [], [], [], [], []
+    numbers: list[int] = []
+    repeated, jumped, too_fast, times_s = [], [], [], []
     recent: deque[Positions] = deque(maxlen=4)
     for frame, time_s, positions, doubts in _frames(blocks):
         if numbers and frame != numbers[-1] + 1:
@@ -36,16 +48,12 @@ def find_notices(blocks: Iterable[pa.Table]) -> list[Notice]:
     # A repeat that stands in for a lost frame is followed by a double step.
     unmarked = sorted(set(jumped) - set(late) - {frame + 1 for frame in repeated})
     found = [
-        ("repeated_frames", repeated, "The picture repeats the one before at {}; speeds and accelerations near there are wrong."),
-        ("dropped_frames", late, "The file's clock shows dropped frames before {}; times and speeds allow for that."),
-        ("dropped_frames", unmarked, "Frames seem to be missing before {}, and the file's clock does not show it; times after that are too early."),
-        ("too_fast", too_fast, "Some grains move too far between frames to be followed surely at {}; their rows are marked suspect. Film at a higher rate."),
-    ]  # fmt: skip
-    return [
-        Notice(kind, text.format(_named(frames)), frames[:MAX_LISTED])
-        for kind, frames, text in found
-        if frames
+        ("repeated_frames", repeated, REPEATED),
+        ("dropped_frames", late, LATE),
+        ("dropped_frames", unmarked, UNMARKED),
+        ("too_fast", too_fast, TOO_FAST),
     ]
+    return [Notice(kind, text.format(_named(at)), at[:MAX_LISTED]) for kind, at, text in found if at]
 
 
 def _named(frames: list[int]) -> str:
@@ -75,7 +83,8 @@ def _odd_middle_step(recent: Iterable[Positions]) -> tuple[bool, bool]:
         [points[np.searchsorted(own, ids[counts == 4])] for own, points in recent], axis=0
     )
     least = np.minimum(np.abs(before), np.abs(after))
-    moving = least > MOVING_PX
+    # A vibrating bed stands still for a moment each time that it turns back.
+    moving = (least > MOVING_PX) & ((before * after.conj()).real > 0)
     if moving.sum() < FEWEST_MOVING:
         return False, False
     usual = (before + after)[moving] / 2

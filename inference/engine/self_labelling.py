@@ -1,4 +1,4 @@
-"""A model for a video that nobody has labelled: SAM outlines a few frames, and the light network learns from them."""
+"""A model for a video without labels: SAM outlines a few frames, and the light network learns from them."""
 
 from pathlib import Path
 
@@ -40,7 +40,8 @@ def train_without_labels(
         images.append(LabelledImage(f"frame {numbers[at]}", part.view, shapes))
     if not any(image.shapes for image in images):
         raise InputError(
-            f"SAM found no grains about {grain_px:.0f} pixels across; give their size, or label a frame and train a model."
+            f"SAM found no grains about {grain_px:.0f} pixels across; "
+            "give their size, or label a frame and train a model."
         )
     train(images, out, TrainOptions(network="light", model_made_labels=True), on_progress)
 

@@ -24,5 +24,5 @@ def f1_against(segmenter: Segmenter, pictures: list[Labels]) -> float:
         counted = np.bincount(found.ravel(), known.ravel()) > found_areas / 2
         counted[matched] = True
         hits += len(matched)
-        total += np.count_nonzero(true_areas[1:]) + np.count_nonzero(counted[1:])
-    return 2 * hits / max(int(total), 1)
+        total += int(np.count_nonzero(true_areas[1:]) + np.count_nonzero(counted[1:]))
+    return 2 * hits / max(total, 1)

@@ -2,8 +2,8 @@
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from annotation.media.frame import Pixels
 from inference.engine.segment.layers import MAP_STRIDE
 from inference.engine.segment.targets import Example
 
@@ -20,12 +20,12 @@ class Cropper:
         shares = np.array([len(example.centres_px) for example in examples], float)
         self.shares = shares / shares.sum()
 
-    def batch(self, count: int) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    def batch(self, count: int) -> tuple[Pixels, Pixels]:
         """Pictures (N, S, S, 3) and their targets (N, S / 2, S / 2, 4)."""
         pictures, targets = zip(*(self._crop() for _ in range(count)), strict=True)
         return np.stack(pictures), np.stack(targets)
 
-    def _crop(self) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    def _crop(self) -> tuple[Pixels, Pixels]:
         rng, size = self.rng, self.size_px
         example = self.examples[rng.choice(len(self.examples), p=self.shares)]
         centre = example.centres_px[rng.integers(len(example.centres_px))] + rng.uniform(-0.2, 0.2, 2) * size
@@ -36,7 +36,7 @@ class Cropper:
         linear = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) * stretch
         back = np.c_[linear, centre - linear @ (size / 2, size / 2)]
 
-        def warp(image: NDArray[np.uint8], flag: int) -> NDArray[np.uint8]:
+        def warp(image: Pixels, flag: int) -> Pixels:
             return cv2.warpAffine(image, back, (size, size), flags=flag | cv2.WARP_INVERSE_MAP)
 
         cells = (size // MAP_STRIDE,) * 2
@@ -45,7 +45,7 @@ class Cropper:
             targets[..., 3] = warp(example.targets, cv2.INTER_NEAREST)[::MAP_STRIDE, ::MAP_STRIDE, 3]
         return self._relight(warp(example.rgb, cv2.INTER_LINEAR)), targets
 
-    def _relight(self, picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    def _relight(self, picture: Pixels) -> Pixels:
         rng, size = self.rng, self.size_px
         if rng.random() < 0.15:
             picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.4, 1.4))

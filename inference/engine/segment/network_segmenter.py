@@ -9,6 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
+from annotation.media.frame import Pixels
 from granreview.errors import InputError
 from inference.engine.model_file import ModelInfo, read_info, read_weights
 from inference.engine.segment.device import best_device, fast_dtype, mixed_precision
@@ -39,7 +40,7 @@ def load_network(path: Path, info: ModelInfo) -> nn.Module:
     return network
 
 
-def zoomed(rgb: NDArray[np.uint8], size_px: tuple[int, int]) -> NDArray[np.uint8]:
+def zoomed(rgb: Pixels, size_px: tuple[int, int]) -> Pixels:
     """Resize without aliasing; OpenCV's area filter is slow at uneven ratios."""
     while rgb.shape[1] >= 2 * size_px[0] and rgb.shape[0] >= 2 * size_px[1]:
         rgb = cv2.resize(rgb, (rgb.shape[1] // 2, rgb.shape[0] // 2), interpolation=cv2.INTER_AREA)

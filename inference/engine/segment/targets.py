@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotation.formats import IGNORE, REGION, RESERVED_LABELS, Instance, LabelledImage, instances
+from annotation.media.frame import Pixels
 from inference.engine.options import TrainOptions
 from inference.engine.segment.network_segmenter import zoomed
 
@@ -54,9 +55,7 @@ def sort_labels(image: LabelledImage, options: TrainOptions) -> Labels:
     return labels
 
 
-def coverage(
-    shape: Instance, zoom: NDArray[np.float64], size: tuple[int, ...]
-) -> tuple[Box, NDArray[np.uint8]]:
+def coverage(shape: Instance, zoom: NDArray[np.float64], size: tuple[int, ...]) -> tuple[Box, Pixels]:
     """How much of each pixel the shape covers, 0 to 255, in a box within a picture of `size` (H, W)."""
     bounds = np.reshape(shape.bounds_px, (2, 2)) * zoom
     low, high = np.clip([np.floor(bounds[0]) - 1, np.ceil(bounds[1]) + 1], 0, size[1::-1]).astype(int)

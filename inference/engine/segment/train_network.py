@@ -104,7 +104,7 @@ def _plan(
     classes = plan_classes(grains)
     smallest, small, median, large = np.percentile([grain.diameter_px for grain in grains], [2, 10, 50, 90])
     mixed = large / small > MIXED_SIZES
-    kind = ("exact" if mixed else "light") if options.network == "auto" else options.network
+    kind: str = ("exact" if mixed else "light") if options.network == "auto" else options.network
     if earlier:
         if options.network not in ("auto", earlier.network):
             raise InputError(f"The earlier model has the {earlier.network} network, which fine-tuning keeps.")

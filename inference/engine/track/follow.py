@@ -52,7 +52,7 @@ def follow_outlines(
 def register_pieces(
     gray_a: NDArray[Any], outline_a: NDArray[np.floating], gray_b: NDArray[Any], near_xy_px: Sequence[float]
 ) -> tuple[float, float, float, float]:
-    """Where a grain of picture a lies in picture b: x_px, y_px of its centroid, turn_deg within ±180, and the match."""
+    """Where a grain of picture a lies in picture b: its centroid's x and y, its turn (±180°), the match."""
     white_level = white_level_of([gray_a, gray_b])
     a, b = (Moment(Frame.of_pixels(0, gray.view), white_level) for gray in (gray_a, gray_b))
     locator, slots = _start(a, [outline_a])

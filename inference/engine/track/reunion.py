@@ -126,7 +126,7 @@ def _hopeful_pairs(
 def _try_templates(
     locator: Locator, moment: Moment, sighting: Sighting, pairs: NDArray[np.void], starts: NDArray[np.void]
 ) -> tuple[NDArray[np.void], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_]]:
-    """Each pair's best fit over all angles, how far it falls short, and whether it is passable and certain."""
+    """Each pair's best fit at any angle, how far it falls short, and whether it is passable and certain."""
     roster, slots, gap, size = locator.roster, pairs["slot"], pairs["gap"], pairs["size"]
     tracks, diameters_px = roster.tracks[slots], roster.diameters_px(slots)
     trials = locator.search(moment, slots, starts, diameters_px * (0.58 - 0.5 * np.minimum(size, 1 / size)))

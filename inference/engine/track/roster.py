@@ -64,7 +64,7 @@ class Roster:
         self.last_id = 0
 
     def add(self, count: int, frame: int) -> Slots:
-        if (lacking := count - np.count_nonzero(self.tracks["id"] == 0)) > 0:
+        if (lacking := count - int((self.tracks["id"] == 0).sum())) > 0:
             length = (len(self.tracks) + lacking) * 5 // 4
             self.grains, self.fits, self.tracks = (
                 padded(x, length) for x in (self.grains, self.fits, self.tracks)

@@ -113,7 +113,7 @@ def _scores(
     both, other, own = sums[0], sums[1], sums[2]
     for turn in range(len(turns)):
         cos, sin = np.cos(start[2] + turns[turn]) / 2, np.sin(start[2] + turns[turn]) / 2
-        sums[:], whole = 0, 0.0
+        sums[:], whole = 0, f32(0)
         for cell in range(COARSE_SIDE**2):
             x, y = CELL_U[FINE_CELLS + cell], CELL_V[FINE_CELLS + cell]
             weight = f32(grid_value(weights, COARSE_SIDE, cos * x + sin * y, cos * y - sin * x))

@@ -88,9 +88,9 @@ def trace(grain: np.void) -> None:
     closed = np.append(radii, radii[0])
     window, dome, normal_u, normal_v = grain["window"], grain["dome"], grain["normal_u"], grain["normal_v"]
     for i in range(CELLS):
-        ray = np.uint32(CELL_RAY[i])
-        share, spacing = CELL_RAY[i] - f32(ray), f32(1 if i < FINE_CELLS else 2)
-        edge = closed[ray] + (closed[ray + 1] - closed[ray]) * share
+        before = np.uint32(CELL_RAY[i])
+        share, spacing = CELL_RAY[i] - f32(before), f32(1 if i < FINE_CELLS else 2)
+        edge = closed[before] + (closed[before + 1] - closed[before]) * share
         depth = edge - CELL_RADIUS[i]
         window[i] = min(
             max(
@@ -101,5 +101,9 @@ def trace(grain: np.void) -> None:
         inner = min(CELL_RADIUS[i] / max(edge - f32(RIM_CELLS), f32(1)), f32(1))
         dome[i] = np.sqrt(f32(1) - inner * inner)
         outwards = CELL_RADIUS[i] / edge
-        normal_u[i] = (normals[ray].real + (normals[ray + 1].real - normals[ray].real) * share) * outwards
-        normal_v[i] = (normals[ray].imag + (normals[ray + 1].imag - normals[ray].imag) * share) * outwards
+        normal_u[i] = (
+            normals[before].real + (normals[before + 1].real - normals[before].real) * share
+        ) * outwards
+        normal_v[i] = (
+            normals[before].imag + (normals[before + 1].imag - normals[before].imag) * share
+        ) * outwards

@@ -122,6 +122,10 @@ def test_repeated_and_dropped_frames_are_named(tmp_path):
     assert [(n.kind, n.frames) for n in summary.notices] == [("dropped_frames", [4, 8])]
 
 
+def test_a_vibration_is_not_taken_for_repeated_frames(tmp_path):
+    assert run(clip(seed=4, frames=40, motion="vibration"), tmp_path)[1].notices == []
+
+
 def test_motion_too_fast_for_the_frame_rate_is_reported(tmp_path):
     folder = clip(
         seed=8, frames=20, motion="turntable", turn_deg_s=900, exposure=0, shape="round", textured=False
