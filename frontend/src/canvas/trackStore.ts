@@ -82,6 +82,17 @@ export class TrackStore extends Observable {
     this.reload();
   }
 
+  /** Loads the window of a frame that may be wanted soon. If that fails, it is loaded when it is. */
+  async preload(frame: number): Promise<void> {
+    if (this.current(frame) || frame >= this.framesReady) return;
+    const { generation } = this;
+    const start = frame - (frame % WINDOW_FRAMES);
+    const window = await this.load(start, Math.min(start + WINDOW_FRAMES, this.framesReady)).catch(
+      () => null,
+    );
+    if (window && generation === this.generation && !this.current(frame)) this.add(window);
+  }
+
   private current(frame: number): TrackWindow | undefined {
     return this.windows.find((window) => window.holds(frame));
   }

@@ -150,8 +150,8 @@ class Clues:
         if breaks & Break.TOO_LONG:
             kind, weight, fix = ("step", 0.25, None) if alike else ("step", 0.8, split)
             reason = (
-                f"moves {step_px / (missing + 1):.0f} px in one frame, more than the mean minor axis of all "
-                f"grains ({limit_px:.0f} px)."
+                f"moves {step_px / (missing + 1):.1f} px in one frame, more than the mean minor axis of all "
+                f"grains ({limit_px:.1f} px)."
             )
         elif (
             alike and abs(own.turn_error_deg) > SAME_TURN_DEG and (breaks & Break.TURN or own.likeness > 0.85)

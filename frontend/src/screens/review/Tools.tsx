@@ -1,4 +1,5 @@
 import { Divider } from "@mantine/core";
+import { useCallbackRef } from "@mantine/hooks";
 import {
   type Icon,
   IconAnchor,
@@ -15,6 +16,7 @@ import {
   IconScissors,
   IconTrash,
 } from "@tabler/icons-react";
+import { memo } from "react";
 import { client, showError } from "@/api/client";
 import { FollowButton } from "@/screens/viewer/FollowButton";
 import { OverlayTools } from "@/screens/viewer/OverlayTools";
@@ -46,14 +48,31 @@ const NEEDS = {
   some: "Select a track first: click its grain.",
 };
 
+/** Tooltips are slow to render, and the desk renders at every key. */
+const EditButtons = memo((props: { active?: Kind; disabled: boolean; begin(kind: Kind): void }) =>
+  ICONS.map(([kind, icon]) => (
+    <ToolButton
+      key={kind}
+      label={RULES[kind].label}
+      keys={RULES[kind].keys}
+      icon={icon}
+      side="right"
+      active={props.active === kind}
+      disabled={props.disabled}
+      onClick={() => props.begin(kind)}
+    />
+  )),
+);
+const Overlays = memo(OverlayTools);
+
 export function Tools({ drafting }: { drafting: Drafting }) {
   const { stage, player, store, layer, selection, editable, send, ofRun } = useDesk();
   const log = useLog();
-  const begin = (kind: Kind) => {
+  const begin = useCallbackRef((kind: Kind) => {
     const rule = RULES[kind];
     if (rule.needs && !fits(rule, selection.ids.length)) showError(new Error(NEEDS[rule.needs]));
     else drafting.begin(kind);
-  };
+  });
   const revert = (way: "undo" | "redo") => () => {
     drafting.cancel();
     const path = `/api/runs/{run_id}/review/${way}/` as const;
@@ -75,18 +94,7 @@ export function Tools({ drafting }: { drafting: Drafting }) {
   ] as const;
   return (
     <div className={classes.tools}>
-      {ICONS.map(([kind, icon]) => (
-        <ToolButton
-          key={kind}
-          label={RULES[kind].label}
-          keys={RULES[kind].keys}
-          icon={icon}
-          side="right"
-          active={drafting.draft?.kind === kind}
-          disabled={!editable}
-          onClick={() => begin(kind)}
-        />
-      ))}
+      <EditButtons active={drafting.draft?.kind} disabled={!editable} begin={begin} />
       <Divider my={4} color="dark.5" />
       {history.map(({ way, label, ...button }) => (
         <ToolButton
@@ -99,7 +107,7 @@ export function Tools({ drafting }: { drafting: Drafting }) {
         />
       ))}
       <Divider my={4} color="dark.5" />
-      <OverlayTools layer={layer} />
+      <Overlays layer={layer} />
       <FollowButton view={stage.view} player={player} store={store} trackId={selection.ids[0] ?? null} />
     </div>
   );

@@ -20,7 +20,7 @@ const NONE: Suspect[] = [];
 export const tracksShown = ({ tracks, kind }: Suspect) => tracks.slice(0, RIVALRIES.includes(kind) ? 3 : 1);
 
 /** The open suspects, and the one in hand. Dealing with one moves on at once, without waiting for the server. */
-export function useQueue(review: ReviewState, { stage, player }: Picture, selection: Selection) {
+export function useQueue(review: ReviewState, { stage, player, store }: Picture, selection: Selection) {
   const { run, rows, ofRun, send } = review;
   const [filter, setFilter] = useState<{ kind?: Suspect["kind"]; track?: number }>({});
   const { data, isPlaceholderData } = api.useQuery(
@@ -88,6 +88,7 @@ export function useQueue(review: ReviewState, { stage, player }: Picture, select
 
   const upcoming = suspects.at((index + 1) % (suspects.length || 1));
   const prefetch = useEffectEvent((suspect: Suspect) => {
+    void store.preload(Math.max(0, suspect.before - LEAD_FRAMES));
     prefetchPicture(momentStrip(review, suspect));
     for (const id of tracksShown(suspect)) if (rows.has(id)) prefetchCurves(review, id);
   });

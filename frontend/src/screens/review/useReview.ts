@@ -14,6 +14,19 @@ export const NOTES = "/api/runs/{run_id}/review/notes/";
 /** What a request says that its sender saw. */
 export type Seen = Pick<Overview, "revision" | "calibration_revision">;
 
+const LONGEST_WAIT_MS = 200;
+
+function redrawn(store: TrackStore): Promise<void> {
+  return new Promise((resolve) => {
+    const done = () => {
+      unsubscribe();
+      resolve();
+    };
+    const unsubscribe = store.subscribe(() => requestAnimationFrame(() => setTimeout(done, 20)));
+    setTimeout(done, LONGEST_WAIT_MS);
+  });
+}
+
 /** Keeps the review up to date, and sends changes one at a time so that quick keys keep their order. */
 export function useReview(run: Run, overview: Overview, store: TrackStore) {
   const me = useUser();
@@ -21,24 +34,29 @@ export function useReview(run: Run, overview: Overview, store: TrackStore) {
   const [latest, setLatest] = useState<{ summary: string; mine: boolean } | null>(null);
   const received = useRef(overview.revision);
   const sending = useRef<Promise<unknown>>(Promise.resolve());
+  const applying = useRef(Promise.resolve());
 
   const receive = useCallback(
     (change: Change, mine: boolean) => {
-      if (change.revision <= received.current) return;
-      const skipped = change.revision > received.current + 1;
+      if (change.revision <= received.current) return applying.current;
+      const moved = change.moved || change.revision > received.current + 1;
       received.current = change.revision;
-      if (change.moved || skipped) store.reloadFor(change.revision);
-      const known = queries.getQueryData<Overview>(queryKey);
-      const patched = known && applyChange(known, change);
-      if (patched) queries.setQueryData(queryKey, patched);
-      else void refresh(OVERVIEW);
-      setLatest({ summary: change.summary, mine });
-      void refresh(SUSPECTS, LOG, ...(change.moved ? ([NOTES] as const) : []));
+      if (moved) store.reloadFor(change.revision);
+      // The outlines come first: the curves and the queue would compete with them for the server.
+      applying.current = Promise.all([applying.current, moved && redrawn(store)]).then(() => {
+        const known = queries.getQueryData<Overview>(queryKey);
+        const patched = known && applyChange(known, change);
+        if (patched) queries.setQueryData(queryKey, patched);
+        else void refresh(OVERVIEW);
+        setLatest({ summary: change.summary, mine });
+        void refresh(SUSPECTS, LOG, ...(moved ? ([NOTES] as const) : []));
+      });
+      return applying.current;
     },
     [queryKey, store],
   );
   useProjectEvent<Change>("review.changed", ({ data, actor }) => {
-    if (data.run === run.id) receive(data, actor === me.id);
+    if (data.run === run.id) void receive(data, actor === me.id);
   });
   useProjectEvent("review.commented", () => void refresh(NOTES));
   useProjectEvent("video.changed", () => void refresh(OVERVIEW, SUSPECTS));
@@ -48,7 +66,7 @@ export function useReview(run: Run, overview: Overview, store: TrackStore) {
     (request: (seen: Seen) => Promise<{ data?: Change }>): Promise<void> => {
       const sent = sending.current.then(async () => {
         const { revision, calibration_revision } = queries.getQueryData<Overview>(queryKey) as Overview;
-        receive(await dataOf(request({ revision, calibration_revision })), true);
+        await receive(await dataOf(request({ revision, calibration_revision })), true);
       });
       // A refusal usually means that this page is behind.
       sending.current = sent.catch(() => void refresh(OVERVIEW, SUSPECTS));

@@ -82,7 +82,7 @@ def test_a_step_longer_than_the_mean_minor_axis_is_reported_as_the_papers_rule(s
     limit_px = queue.scan.tracklets.mean_minor_axis_px
     assert 0.75 * 44 < limit_px < 44
     assert told([suspect]) == [("step", f"Split track {a} at frame 30")]
-    assert f"more than the mean minor axis of all grains ({limit_px:.0f} px)" in suspect.reasons[0]
+    assert f"more than the mean minor axis of all grains ({limit_px:.1f} px)" in suspect.reasons[0]
 
 
 def test_gaps_that_the_tracker_vouches_for_are_one_item(scene, queue):
