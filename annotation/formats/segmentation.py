@@ -117,7 +117,7 @@ def pixel_runs(mask: NDArray[np.bool_], origin_px: tuple[int, int], size_px: tup
     inside = (rows >= 0) & (rows < height_px) & (columns >= 0) & (columns < width_px)
     places = (columns * height_px + rows)[inside]
     counts = np.diff(np.r_[0, np.setxor1d(places, places + 1), width_px * height_px])
-    rle: Any = {"size": [height_px, width_px], "counts": counts.tolist()}
+    rle: Any = {"size": [height_px, width_px], "counts": np.trim_zeros(counts, "b").tolist()}
     return coco_mask.frPyObjects(rle, height_px, width_px)
 
 
