@@ -1,3 +1,9 @@
 """The site, and what every app stands on: settings, accounts, projects and roles, jobs and events."""
 
+import os
+
 __version__ = "0.1.0"
+
+# torch reads this when it loads. Its threads otherwise spin while they wait for each other, and
+# training crawls as soon as a browser wants one of the same cores.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")

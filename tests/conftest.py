@@ -9,7 +9,14 @@ from granreview.jobs.context import execute
 from granreview.models import Job, Membership, Project, Role, User
 from tests.live import LiveSite
 
-hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
+# No test may depend on how fast the machine is.
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
 hypothesis.settings.load_profile("seeded")
 
 

@@ -6,7 +6,9 @@ from tests.browser.lab import Lab
 
 KEEP_SOCKETS = """
 window.sockets = [];
-window.WebSocket = class extends WebSocket { constructor(url) { super(url); sockets.push(this) } };
+window.WebSocket = class extends WebSocket {
+  constructor(url) { super(url); sockets.push(this); if (window.cut) this.close() }
+};
 """
 
 
@@ -39,10 +41,10 @@ def test_a_dropped_socket_misses_nothing(page, admin, lab):
     page.add_init_script(KEEP_SOCKETS)
     page.goto(f"/projects/{lab.project}")
     expect(page.get_by_role("article", name="clip.mp4")).to_be_visible()
-    page.context.set_offline(True)
-    page.evaluate("() => sockets.forEach((socket) => socket.close())")
+    page.wait_for_function("() => sockets.some((socket) => socket.readyState === WebSocket.OPEN)")
+    page.evaluate("() => { window.cut = true; sockets.forEach((socket) => socket.close()) }")
     expect(page.get_by_text("Reconnecting")).to_be_visible()
     admin.call("PATCH", f"videos/{lab.video}/", name="Renamed meanwhile")
-    page.context.set_offline(False)
+    page.evaluate("() => { window.cut = false }")
     expect(page.get_by_role("article", name="Renamed meanwhile")).to_be_visible()
     expect(page.get_by_text("Reconnecting")).to_be_hidden()

@@ -18,15 +18,18 @@ def separate_grains(
     """`logits` is (2 + classes, h, w), and covers exactly a picture of `size_px` (width, height)."""
     grain = logits[0]
     depth = expit(logits[1])
-    # Flooding a little past the edge leaves it to the enlarged map to place the edge.
-    basins, peaks = _flood(cv2.convertScaleAbs(depth, alpha=255), grain > -2.5, SADDLE_SHARE, MIN_PEAK)
-    ids, areas_px = _enlarge(basins, len(peaks), cv2.resize(grain, size_px))
+    basins, peaks = _flood(cv2.convertScaleAbs(depth, alpha=255), grain > 0, SADDLE_SHARE, MIN_PEAK)
+    # Reaching one cell further leaves it to the enlarged map to place the edge.
+    grown = np.where(
+        grain > 0, basins, cv2.dilate(basins.astype(np.float32), np.ones((3, 3))).astype(np.int32)
+    )
+    ids, areas_px = _enlarge(grown, len(peaks), cv2.resize(grain, size_px))
     kept = np.flatnonzero(areas_px[1:] >= max(min_area_px, 4)) + 1
     renumber = np.zeros(len(peaks), np.int32)
     renumber[kept] = np.arange(1, len(kept) + 1)
     _renumber(ids, renumber)
 
-    inside = np.flatnonzero((basins > 0) & (grain > 0))
+    inside = np.flatnonzero(basins)
     owners = basins.ravel()[inside]
 
     def mean_inside(values: NDArray[np.float32]) -> NDArray[np.float64]:

@@ -53,6 +53,9 @@ def check_up(locator: Locator, ledger: Ledger, moments: Sequence[Moment], sighti
     locator.register(moment, blank, fits)  # For its uncertainty.
     moment.record(roster, blank, fits, moment.rows(roster)["doubt"][blank] * ~np.isin(blank, born))
     look_back(locator, moments, born, np.full(len(born), np.nan))
+    for earlier in moments:  # The segmenter had its chance wherever the newborn turn out to have been.
+        roster.tracks["chances"][born] += earlier.checked & (earlier.rows(roster)["id"][born] > 0)
+    moment.checked = True
 
 
 def _astray(roster: Roster, moment: Moment, census: Census) -> Slots:

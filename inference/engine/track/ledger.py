@@ -17,7 +17,7 @@ from inference.engine.track.roster import KNOWN_VIEWS, Roster, Slots, as_pairs, 
 from inference.engine.track.turn_cues import shows_turn, strengths
 from inference.engine.track.uncertainty import centre_sd_px, swing_sd_px
 
-MIN_SUPPORT = 0.3  # A track that the segmenter found less often than this was never a grain.
+MIN_SCORE = 0.4  # A track that the segmenter found less often and less surely was never a grain.
 WEAKEST_MATCH, LOOSEST_SD_DEG = 0.36, 6  # A row beyond either is suspect.
 
 ENTRY = np.dtype(
@@ -66,7 +66,7 @@ class Ledger:
         entries["centre_px"][ids] = centres_px - as_points(grains["anchor_px"][slots])
         entries["centre_sd_px"][ids] = centre_sd_px(roster.diameters_px(slots), tracks["usual_iou"])
         glimpse = tracks["shadowed"] & (tracks["views"] < KNOWN_VIEWS) & ~tracks["active"]
-        entries["real"][ids] = (tracks["views"] >= MIN_SUPPORT * tracks["chances"]) & ~glimpse
+        entries["real"][ids] = (tracks["score_sum"] >= MIN_SCORE * tracks["chances"]) & ~glimpse
         entries["cue_strength"][ids] = strengths(tracks)
         entries["label"][ids] = [self.votes[track].most_common(1)[0][0] for track in ids.tolist()]
         entries["shows_turn"][ids] = shows_turn(entries["cue_strength"][ids], entries["label"][ids])

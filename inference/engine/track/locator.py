@@ -62,7 +62,7 @@ class Locator:
         before = roster.fits[slots]
         if len(slots):  # Where grains are seen to roll, they are allowed to roll faster.
             rolled_cells = np.median(np.abs(as_points(before["roll_px"])) / roster.grains["cell_px"][slots])
-            before["roll_give_cells"] = LEAST_ROLL_GIVE + 0.06 * min(rolled_cells, 1)
+            before["roll_give_cells"] = LEAST_ROLL_GIVE + 0.08 * min(rolled_cells, 1)
         placed = self.place(moment, slots, before, tracks["velocity"][slots])
         kept, fits = slots[placed.found], placed.fits[placed.found]
         moment.record(roster, kept, fits, placed.doubts[placed.found])

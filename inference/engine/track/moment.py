@@ -31,6 +31,7 @@ class Moment:
         self.height_px, self.width_px = frame.gray().shape
         self.bands: Bands = make_bands(frame.gray(), white_level)
         self.sighting: Sighting | None = None
+        self.checked = False  # Whether the tracks were compared with a segmentation of it.
         self.clarity = 1.0  # This frame's matches against the usual: below 1 when out of focus.
         self._rows = np.zeros(0, ROW)
 
@@ -47,14 +48,15 @@ class Moment:
         rows["id"][slots], rows["doubt"][slots] = roster.tracks["id"][slots], doubts
         rows["pose"][slots, :2] = as_pairs(carried(fits["pose"], roster.grains["anchor_px"][slots]))
         rows["pose"][slots, 2], rows["roll_px"][slots] = fits["pose"][:, 2], fits["roll_px"]
-        plain = roster.grains["plain"][slots]
+        grains, plain = roster.grains, roster.grains["plain"][slots]
+        factors = uncertainty.inflation(fits, grains["cell_px"][slots] / 2.0 ** grains["level"][slots])
         rows["match"][slots], rows["position_sd_px"][slots] = (
             fits["match"],
-            uncertainty.position_sd_px(fits, plain),
+            uncertainty.position_sd_px(fits, factors, plain),
         )
         rows["shortfall"][slots] = roster.tracks["usual_match"][slots] * self.clarity - fits["match"]
         rows["angle_sd"][slots] = np.where(
-            plain | roster.tracks["turn_broken"][slots], np.nan, uncertainty.angle_sd(fits)
+            plain | roster.tracks["turn_broken"][slots], np.nan, fits["angle_sd"] * factors
         )
 
     def seen(self, roster: Roster) -> Slots:

@@ -75,7 +75,9 @@ def reunite(
     by_place &= (np.abs(np.log(pairs["size"])) < 0.35) | sighting.cut_off[pairs["id"]]
     place_costs = np.where(by_place, 0.8 + away**2 + 0.05 * np.minimum(gap, 9), NO_MATCH)
     chosen, leads = _assign(pairs, np.where(recognised, shortfalls + 0.02 * away, place_costs))
-    sure = np.where(recognised, certain, plain & brief)[chosen] & (
+    # At the picture's edge, one bead may have left and another come in.
+    obvious = plain & brief & (away < np.where(sighting.cut_off[pairs["id"]], 0.3, 0.8))
+    sure = np.where(recognised, certain, obvious)[chosen] & (
         leads > np.where(recognised[chosen], CLEAR_LEAD, 0.15)
     )
     doubts = np.where(sure, 0, Doubt.UNSURE_RETURN.value).astype(np.uint8)

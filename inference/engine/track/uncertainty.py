@@ -1,8 +1,8 @@
 """From the fit's formal errors to standard uncertainties that hold against truth.
 
 A fit treats its cells as independent, which neighbouring cells are not, and the less so the
-worse the match and the stronger the lamp's mark. The factors here were set on
-simulated clips; docs/engine.md has their coverage.
+closer they lie, the worse the match and the stronger the lamp's mark. The factors here were set
+on simulated clips; docs/engine.md has their coverage.
 """
 
 import numpy as np
@@ -15,18 +15,14 @@ ROLL_SD = 0.45  # The share of a texture's slide that may really be the grain's 
 PLAIN_SD_PX = 0.25  # A plain grain is only as exact as its outline.
 
 
-def _inflation(fits: NDArray[np.void]) -> Values:
-    return 1.7 + 6.5 * (1 - fits["match"].clip(0, 1)) + 2.5 * fits["lit"].clip(0, 1)
+def inflation(fits: NDArray[np.void], spacings: Values) -> Values:
+    """`spacings` are the grids' cell sizes, in pixels of the band that they sample."""
+    return 1.7 / spacings * (1.7 + 6.5 * (1 - fits["match"].clip(0, 1)) + 2 * fits["lit"].clip(0, 1))
 
 
-def angle_sd(fits: NDArray[np.void]) -> Values:
-    """Of one frame's angle, in radians."""
-    return fits["angle_sd"] * _inflation(fits)
-
-
-def position_sd_px(fits: NDArray[np.void], plain: NDArray[np.bool_]) -> Values:
+def position_sd_px(fits: NDArray[np.void], factors: Values, plain: NDArray[np.bool_]) -> Values:
     """Of one frame's position: the root mean square distance from the truth."""
-    fitted_px = 1.3 * fits["position_sd_px"] * _inflation(fits)
+    fitted_px = 1.3 * fits["position_sd_px"] * factors
     return np.sqrt(fitted_px**2 + ROLL_SD**2 * (fits["roll_px"] ** 2).sum(1) + plain * PLAIN_SD_PX**2)
 
 
