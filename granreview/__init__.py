@@ -4,6 +4,6 @@ import os
 
 __version__ = "0.1.0"
 
-# torch reads this when it loads. Its threads otherwise spin while they wait for each other, and
-# training crawls as soon as a browser wants one of the same cores.
-os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+# torch reads this when it loads. By default its threads spin a hundred times as long while they wait
+# for each other, and training crawls as soon as a browser wants one of the same cores.
+os.environ.setdefault("GOMP_SPINCOUNT", "3000")
