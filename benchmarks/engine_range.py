@@ -12,6 +12,7 @@ import subprocess
 import sys
 import time
 from argparse import ArgumentParser
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from inference.engine.simulate import SimulateOptions, simulate
@@ -23,6 +24,7 @@ CASES = {
     "900": SimulateOptions(width_px=400, height_px=300, grain_px=40, frames=900),
     "9000": SimulateOptions(width_px=400, height_px=300, grain_px=40, frames=9000),
 }
+SHOWN = "f1", "id_switches", "translation_error_px", "rotation_error_deg"
 
 
 def granreview(*words):
@@ -48,13 +50,15 @@ def main():
     for name in arguments.cases:
         folder, options = work / name, CASES[name]
         if not folder.exists():
-            simulate(folder, options)
+            # Elsewhere, since a child's peak memory starts from its parent's.
+            with ProcessPoolExecutor(1) as pool:
+                pool.submit(simulate, folder, options).result()
         more = "--model", model, "--grain-px", options.grain_px, "--out", folder / "result", "--force"
         _, seconds, peak_mb = granreview("analyze", folder / "clip.mp4", *more)
         scores = json.loads(
             granreview("evaluate", "--truth", folder / "truth.csv", "--result", folder / "result")[0]
         )
-        print(name, f"{seconds:.1f} s, {peak_mb:.0f} MB", json.dumps(scores), flush=True)
+        print(name, f"{seconds:.1f} s, {peak_mb:.0f} MB", {key: scores[key] for key in SHOWN}, flush=True)
 
 
 if __name__ == "__main__":

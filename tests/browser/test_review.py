@@ -156,3 +156,19 @@ def test_the_table_comments_links_and_adding_a_grain(page, flawed, scene, truth)
     page.mouse.up()
     page.keyboard.press("Enter")
     done(page, re.compile(r"Add track \d+, followed through frames 0–59"))
+
+
+def test_a_missed_grain_is_added_with_one_click(page, flawed, scene, truth):
+    *_, grain = scene.inner_tracks()
+    opened(page, flawed, f"?frame=12&track={grain}")
+    expect(page.get_by_text(f"Track {grain}", exact=True)).to_be_visible()
+    for key in ("0", "Delete", "Enter"):
+        page.keyboard.press(key)
+    done(page, f"Delete track {grain}")
+    page.keyboard.press("s")
+    with page.expect_response(re.compile("assist/outline"), timeout=300_000) as outline:
+        page.mouse.click(*picture_point(page, *truth.loc[(grain, 12), ["x_px", "y_px"]], (400, 300)))
+    assert outline.value.ok
+    expect(page.get_by_role("button", name="Apply")).to_be_enabled()
+    page.keyboard.press("Enter")
+    done(page, re.compile(r"Add track \d+, followed through frames 0–59"))

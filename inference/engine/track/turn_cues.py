@@ -8,15 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from inference.engine.results import OUTLINE_POINTS
+from inference.engine.results import OUTLINE_POINTS, Doubt
 from inference.engine.track.grain import RAYS, RING_SHARES
 from inference.engine.track.lamp import FEWEST_GRAINS
 from inference.engine.track.moment import Moment
-from inference.engine.track.roster import Roster, Slots, as_points
+from inference.engine.track.roster import KNOWN_VIEWS, Roster, Slots, as_points
 
 MIN_TEXTURE = 0.02  # Lasting contrast around the inside, in log intensity.
 MIN_LOPSIDEDNESS = 0.05  # How far the outline is from a circle, over its radius.
 PLAINLY_LONG = 0.15  # An outline this lopsided shows its angle even if all others lie the same way.
+SLIPPED = 0.15  # The angle is in doubt when less than this share of the usual texture lines up.
 CLASS_STRENGTH = 1.9  # Clear beads show their neighbours, and reach about 1.5 without any cue.
 ODD_ONE_OUT = 3.5  # The strength that one grain needs where most of its class have no cue.
 DARK_LIFT = 0.25  # Added before the logarithm, so that a grey level or two on black is not texture.
@@ -57,6 +58,16 @@ def judge(roster: Roster, moment: Moment, slots: Slots, whole: NDArray[np.bool_]
     # Noise is new each time, so only what two looks share is texture.
     texture_power = 2 * (rings * earlier.conj()).real.sum(2).mean(1)
 
+    # A bead's rim matches at any angle, so its match hardly drops when the angle slips; this does.
+    usual = tracks[slots]
+    # Something lying on the grain adds power that lines up or not by chance.
+    clutter = np.maximum(np.sqrt(_power(rings) * _power(earlier)) - usual["texture_power"], 0)
+    slipped = whole & (usual["cue_views"] >= KNOWN_VIEWS) & (usual["lopsidedness"] < MIN_LOPSIDEDNESS)
+    slipped &= (usual["texture_power"] > MIN_TEXTURE**2) & (
+        texture_power < SLIPPED * usual["texture_power"] - 0.25 * clutter
+    )
+    moment.rows(roster)["doubt"][slots[slipped]] |= Doubt.WEAK_MATCH.value
+
     judged = slots[whole]
     grains["rings"][judged] = rings[whole]
     tracks["cue_views"][judged] += 1
@@ -65,7 +76,7 @@ def judge(roster: Roster, moment: Moment, slots: Slots, whole: NDArray[np.bool_]
             tracks["cue_views"][judged] - 1, 1
         )
     # Its angle is held only when there is plainly nothing to see, since that cannot be made up later.
-    blank = 2 * (np.abs(rings[whole]) ** 2).sum(2).mean(1) < MIN_TEXTURE**2
+    blank = _power(rings[whole]) < MIN_TEXTURE**2
     grains["plain"][judged] |= blank & (strengths(tracks[judged]) < 0.6)
 
 
@@ -88,6 +99,10 @@ def _distinct(
         return harmonics
     upright = np.exp(-1j * (2 + np.arange(harmonics.shape[2])) * angles[:, None, None])
     return harmonics - (harmonics * upright)[whole].mean(0) / upright
+
+
+def _power(rings: NDArray[np.complex128]) -> NDArray[np.float64]:
+    return 2 * (np.abs(rings) ** 2).sum(2).mean(1)
 
 
 def _size(harmonics: NDArray[np.complex128]) -> NDArray[np.float64]:
