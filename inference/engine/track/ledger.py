@@ -43,6 +43,11 @@ ENTRY = np.dtype(
 )
 
 
+def _poses_table(columns: list[np.ndarray]) -> pa.Table:
+    arrays = [pa.array(values, field.type, safe=False) for values, field in zip(columns, POSES, strict=True)]
+    return pa.table(arrays, schema=POSES)
+
+
 class Ledger:
     """Entries are indexed by tracklet id."""
 
@@ -61,7 +66,7 @@ class Ledger:
             self.entries = padded(self.entries, 2 * roster.last_id + 1)
         tracks, grains, entries = roster.tracks[slots], roster.grains, self.entries
         ids, centres_px = tracks["id"], as_points(grains["centre_px"][slots])
-        outlines_px = grains["radii"][slots] * grains["cell_px"][slots, None] * RAYS
+        outlines_px = roster.radii_px(slots) * RAYS
         entries["outline_px"][ids] = as_pairs(outlines_px - centres_px[:, None])
         entries["centre_px"][ids] = centres_px - as_points(grains["anchor_px"][slots])
         entries["centre_sd_px"][ids] = centre_sd_px(roster.diameters_px(slots), tracks["usual_iou"])
@@ -93,14 +98,11 @@ class Ledger:
             -np.degrees(rows["pose"][:, 2]),
             rows["position_sd_px"],
             np.degrees(rows["angle_sd"]),
-            rows["shortfall"],
+            np.zeros(len(rows)),  # The score is the whole track's, and comes when rows are resolved.
             rows["match"],
             rows["doubt"],
         ]
-        return pa.table(
-            [pa.array(x, field.type, safe=False) for x, field in zip(columns, POSES, strict=True)],
-            schema=POSES,
-        )
+        return _poses_table(columns)
 
     def track_ids(self, ids: NDArray[np.integer]) -> NDArray[np.int64]:
         """The track of each tracklet; 0 for one that was never a grain."""
@@ -149,9 +151,7 @@ class Ledger:
             "rotation_sd_deg": np.where(measured, sd_deg, np.nan),
             "score": entries["score"][ids],
         }
-        return pa.table(
-            [pa.array(column[field.name], field.type, safe=False) for field in POSES], schema=POSES
-        )
+        return _poses_table([column[name] for name in POSES.names])
 
     def grains(self, ids: NDArray[np.integer]) -> pa.Table:
         """Shapes of tracks whose first rows have been resolved."""

@@ -26,7 +26,7 @@ def paint(roster: Roster, moment: Moment, sighting: Sighting) -> NDArray[np.int3
     owners[census.ids[agrees]] = ids[agrees]
     picture, shapes = owners[sighting.ids], np.zeros_like(sighting.ids)
     # fillPoly includes the outline, so it is drawn half a pixel inside.
-    radii_px = roster.grains["radii"][slots] * roster.grains["cell_px"][slots, None] - 0.5
+    radii_px = roster.radii_px(slots) - 0.5
     outlines = as_pairs(as_points(poses)[:, None] + radii_px * RAYS * np.exp(1j * poses[:, 2:])) - 0.5
     for at in np.flatnonzero(~agrees):
         cv2.fillPoly(

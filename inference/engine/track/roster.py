@@ -91,5 +91,9 @@ class Roster:
     def lost(self) -> Slots:
         return np.flatnonzero((self.tracks["id"] > 0) & ~self.tracks["active"])
 
+    def radii_px(self, slots: Slots) -> NDArray[np.float64]:
+        """Each outline's distance from its grid's centre, along RAYS."""
+        return self.grains["radii"][slots] * self.grains["cell_px"][slots, None]
+
     def diameters_px(self, slots: Slots) -> NDArray[np.float64]:
         return 2 * np.sqrt(self.grains["area_px2"][slots] / np.pi)

@@ -45,7 +45,7 @@ def shows_turn(strength: NDArray[np.float64], labels: NDArray[np.int64]) -> NDAr
 def judge(roster: Roster, moment: Moment, slots: Slots, whole: NDArray[np.bool_]) -> None:
     """Average one more look into each grain's cues. Only a `whole` grain's outline is its own."""
     tracks, grains, poses = roster.tracks, roster.grains, roster.fits["pose"][slots]
-    radii_px = grains["radii"][slots] * grains["cell_px"][slots, None]
+    radii_px = roster.radii_px(slots)
 
     outline = np.fft.rfft(radii_px / radii_px.mean(1, keepdims=True))[:, None, 2:6] / OUTLINE_POINTS
     own, distinct = _size(outline), _size(_distinct(outline, poses[:, 2], whole))
