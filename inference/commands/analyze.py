@@ -1,9 +1,11 @@
 """Track and measure every grain in a video."""
 
+import shutil
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from granreview.errors import InputError
 from inference.commands.settings import add_settings
@@ -61,16 +63,13 @@ def run(arguments: Namespace) -> None:
         arguments.grain_px, arguments.masks_every, arguments.tracker, dict(arguments.set)
     )
 
-    out.mkdir(parents=True, exist_ok=True)
-    # An earlier result stays whole until the new one is.
-    with TemporaryDirectory(prefix=".working-", dir=out) as working, progress_bars() as show:
-        result = Result(Path(working))
+    with _working_folder(out) as working, progress_bars() as show:
+        result = Result(working)
         settings = follow_rig(settings, source, show)
         summary = analyse(source, arguments.model, result.folder, options, show)
         warnings = write_measurements_csv(
             result.blocks(), result.grains(), settings, result.folder / "measurements.csv"
         )
-        _move_into(result.folder, out)
     for sentence in (*source.notes, *(notice.message for notice in summary.notices), *warnings):
         print(sentence, file=sys.stderr)
     print(
@@ -78,9 +77,29 @@ def run(arguments: Namespace) -> None:
     )
 
 
+@contextmanager
+def _working_folder(out: Path) -> Iterator[Path]:
+    """An earlier result stays whole until the new one is. Interrupted work is kept, to carry on from."""
+    from filelock import FileLock, Timeout
+
+    working = out / ".working"
+    working.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(working / "lock", blocking=False):
+            yield working / "result"
+            _move_into(working / "result", out)
+    except Timeout as error:
+        raise InputError(f"Another analysis is writing to {out}.") from error
+    except InputError:
+        shutil.rmtree(working)
+        raise
+    shutil.rmtree(working)
+
+
 def _move_into(working: Path, out: Path) -> None:
-    for stale in (out / "masks").glob("[0-9]" * 6 + "*.png"):
-        stale.unlink()
+    from inference.engine.results import remove_masks
+
+    remove_masks(out)
     for path in sorted(path for path in working.rglob("*") if path.is_file()):
         target = out / path.relative_to(working)
         target.parent.mkdir(exist_ok=True)

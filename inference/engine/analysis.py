@@ -1,6 +1,9 @@
 """Analyse a video: the one entry point for the command line, the server's jobs and Python."""
 
+import hashlib
 import math
+import shutil
+from importlib.metadata import version
 from pathlib import Path
 
 from annotation.media import FrameSource
@@ -36,7 +39,10 @@ def analyse(
     options: AnalyseOptions = AnalyseOptions(),  # noqa: B008 (frozen)
     on_progress: OnProgress = ignore_progress,
 ) -> Summary:
-    """Write a result into `folder`. Without a model, one is made from the video and kept there too."""
+    """Write a result into `folder`. Without a model, one is made from the video and kept there too.
+
+    If `folder` holds an interrupted analysis of the same inputs, the rigid tracker carries on from there.
+    """
     if options.grain_px is not None and not (math.isfinite(options.grain_px) and options.grain_px >= 4):
         raise InputError("The grain size must be at least 4 pixels.")
     if options.masks_every is not None and options.masks_every < 1:
@@ -46,12 +52,14 @@ def analyse(
     settings = run_settings(given.settings if given else {}, options.settings)
     if options.settings and tracker == "rigid" and not (given and given.settings):
         raise InputError("Settings belong to the published methods, not to the rigid one.")
-    writer, grain_px = ResultWriter(folder), options.grain_px
+    writer, grain_px = ResultWriter(folder, _digest(source, model, options)), options.grain_px
     if model is None:
         from inference.engine.self_labelling import train_without_labels
 
-        model = folder / "model.safetensors"
-        train_without_labels(source, model, grain_px, on_progress)
+        model = writer.work / "model.safetensors"
+        if not model.exists():
+            train_without_labels(source, model, grain_px, on_progress)
+        shutil.copyfile(model, folder / model.name)
         grain_px = None  # The model has measured what was only a rough size.
     info = read_info(model)
     on_progress(Progress("Loading the model", 0, None))
@@ -75,3 +83,12 @@ def analyse(
     summary = Summary(name, source.width_px, source.height_px, frame_count, len(grains), notices)
     writer.conclude(grains, summary)
     return summary
+
+
+def _digest(source: FrameSource, model: Path | None, options: AnalyseOptions) -> str:
+    digest = hashlib.sha256(repr((version("granreview"), options)).encode())
+    for frame in source.frames(0, 1):
+        digest.update(frame.gray().tobytes())
+    if model:
+        digest.update(model.read_bytes())
+    return digest.hexdigest()[:16]

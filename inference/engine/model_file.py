@@ -10,7 +10,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save
 
 from granreview.errors import InputError
-from inference.engine.options import METHODS
+from inference.engine.options import MAX_CLASSES, METHODS
 from inference.engine.published.settings import Settings
 
 FORMAT_VERSION = 1
@@ -52,6 +52,7 @@ def read_info(path: Path) -> ModelInfo:
             and 0 < info.zoom <= 4
             and 0 <= info.min_diameter_px <= info.grain_px > 0
             and isinstance(info.labels, list)
+            and len(info.labels) <= MAX_CLASSES
             and {type(label) for label in info.labels} == {str}
         )
     except (SafetensorError, AttributeError, KeyError, TypeError, ValueError):

@@ -13,6 +13,7 @@ METHODS = tuple(OWN_TRACKER)
 TRACKERS = (*OWN_TRACKER.values(), "iou")
 PRESETS = ("quick", "paper")
 LONG_TRAINING_H = 6
+MAX_CLASSES = 64
 Backbone = Literal["resnet18", "resnet50", "resnet101"]
 Covered = Literal["object", "background", "ignore"]
 Network = Literal["auto", "light", "exact"]

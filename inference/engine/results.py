@@ -1,6 +1,6 @@
 """An analysis on disk: poses by frame, one shape for each track, and what the run noticed.
 
-While the analysis runs, `live/` holds provisional chunks. `finish` replaces them with
+While the analysis runs, `live/` holds provisional chunks and working files. `finish` replaces them with
 `poses.parquet` and `grains.parquet`, and writes `result.json` last.
 """
 
@@ -110,12 +110,20 @@ def grains_table(
     return pa.table([track_ids.astype(np.int32), labels, outline_column(outlines_px)], schema=GRAINS)
 
 
+def remove_masks(folder: Path) -> None:
+    for stale in (folder / "masks").glob("[0-9]" * 6 + "*.png"):
+        stale.unlink()
+
+
 class ResultWriter:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, inputs: str = "") -> None:
+        """`inputs` is a digest of all that the result depends on. Unfinished work on the same is kept."""
+        self.folder, self.work = folder, folder / "live" / f"work{inputs}"
         (folder / "result.json").unlink(missing_ok=True)
-        shutil.rmtree(folder / "live", ignore_errors=True)
-        (folder / "live").mkdir(parents=True)
+        if not (inputs and self.work.is_dir()):
+            shutil.rmtree(folder / "live", ignore_errors=True)
+            remove_masks(folder)
+            self.work.mkdir(parents=True)
 
     def add_live(self, start: int, stop: int, poses: pa.Table, grains: pa.Table) -> None:
         """Publish frames `start` to `stop` (exclusive), with the shapes of the tracks in them."""

@@ -13,7 +13,7 @@ from torch import nn
 from annotation.formats import Instance, LabelledImage
 from granreview.errors import InputError
 from inference.engine.model_file import ModelInfo, read_info, write_model
-from inference.engine.options import TrainOptions
+from inference.engine.options import MAX_CLASSES, TrainOptions
 from inference.engine.progress import OnProgress, Progress
 from inference.engine.segment.agreement import f1_against
 from inference.engine.segment.batches import encoded_crops, fresh_crops
@@ -31,7 +31,6 @@ MIXED_SIZES = 3  # Large grains this many times as wide as small ones call for t
 DEFAULT_STEPS = {"light": 3000, "exact": 1400}
 BATCH_SIZE = {"light": 8, "exact": 6}
 MAX_ENCODED_CROPS = 1100
-MAX_CLASSES = 64
 MAX_EXAMPLE_PIXELS = 200e6  # 7 bytes each. Beyond this, an even sample of the pictures is used.
 CHECKED_PICTURES = 2
 EARLY_SHARE = 0.2

@@ -24,16 +24,16 @@ _RINGS = np.rint(2 * _RADII).astype(int).ravel()
 class Lamp:
     def __init__(self) -> None:
         self.table = np.zeros((2, LAMP_SIDE, LAMP_SIDE), np.int16)
-        self._sums = np.zeros((2, 3, LAMP_SIDE, LAMP_SIDE))  # Weight, value, value squared.
+        self.sums = np.zeros((2, 3, LAMP_SIDE, LAMP_SIDE))  # Weight, value, value squared.
 
     def learn(
         self, grains: NDArray[np.void], fits: NDArray[np.void], slots: NDArray[np.int64], bands: Bands
     ) -> None:
         if len(slots) < FEWEST_GRAINS:
             return
-        self._sums *= MEMORY
-        _accumulate(grains, fits, slots, bands, self._sums)
-        for layer, sums in enumerate(self._sums):
+        self.sums *= MEMORY
+        _accumulate(grains, fits, slots, bands, self.sums)
+        for layer, sums in enumerate(self.sums):
             weight, total, squares = sums + 1e-9
             mean = total / weight
             variance = squares / weight - mean**2

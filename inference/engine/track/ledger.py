@@ -4,12 +4,11 @@ Rows are written as they are sealed and report a tracklet's anchor. Only at the 
 where the whole grain's centre lies, whether its angle meant anything, and whose track it is.
 """
 
-from collections import Counter, defaultdict
-
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from inference.engine.options import MAX_CLASSES
 from inference.engine.results import OUTLINE_POINTS, POSES, Doubt, grains_table
 from inference.engine.track.grain import RAYS
 from inference.engine.track.moment import Moment
@@ -27,6 +26,7 @@ ENTRY = np.dtype(
         ("centre_sd_px", "f8"),
         ("real", "?"),
         ("cue_strength", "f8"),
+        ("votes", "u4", MAX_CLASSES),
         ("label", "i8"),
         ("shows_turn", "?"),
         ("score", "f4"),
@@ -43,27 +43,21 @@ ENTRY = np.dtype(
 )
 
 
-def _poses_table(columns: list[np.ndarray]) -> pa.Table:
-    arrays = [pa.array(values, field.type, safe=False) for values, field in zip(columns, POSES, strict=True)]
-    return pa.table(arrays, schema=POSES)
-
-
 class Ledger:
     """Entries are indexed by tracklet id."""
 
     def __init__(self) -> None:
         self.entries = np.zeros(1, ENTRY)
-        self.votes: defaultdict[int, Counter[int]] = defaultdict(Counter)
         self.labels: dict[str, int] = {}
 
     def vote(self, ids: NDArray[np.int64], labels: list[str]) -> None:
-        for track, label in zip(ids.tolist(), labels, strict=True):
-            self.votes[track][self.labels.setdefault(label, len(self.labels))] += 1
+        if ids.max(initial=0) >= len(self.entries):
+            self.entries = padded(self.entries, 2 * int(ids.max()))
+        numbers = [self.labels.setdefault(label, len(self.labels)) for label in labels]
+        self.entries["votes"][ids, numbers] += 1
 
     def note(self, roster: Roster, slots: Slots) -> None:
         """Bring these grains' entries up to date."""
-        if roster.last_id >= len(self.entries):
-            self.entries = padded(self.entries, 2 * roster.last_id + 1)
         tracks, grains, entries = roster.tracks[slots], roster.grains, self.entries
         ids, centres_px = tracks["id"], as_points(grains["centre_px"][slots])
         outlines_px = roster.radii_px(slots) * RAYS
@@ -73,7 +67,7 @@ class Ledger:
         glimpse = tracks["shadowed"] & (tracks["views"] < KNOWN_VIEWS) & ~tracks["active"]
         entries["real"][ids] = (tracks["score_sum"] >= MIN_SCORE * tracks["chances"]) & ~glimpse
         entries["cue_strength"][ids] = strengths(tracks)
-        entries["label"][ids] = [self.votes[track].most_common(1)[0][0] for track in ids.tolist()]
+        entries["label"][ids] = entries["votes"][ids].argmax(1)
         entries["shows_turn"][ids] = shows_turn(entries["cue_strength"][ids], entries["label"][ids])
         entries["score"][ids] = tracks["score_sum"] / np.maximum(tracks["chances"], tracks["views"])
 
@@ -102,7 +96,7 @@ class Ledger:
             rows["match"],
             rows["doubt"],
         ]
-        return _poses_table(columns)
+        return pa.table([np.ascontiguousarray(values) for values in columns], POSES.names)
 
     def track_ids(self, ids: NDArray[np.integer]) -> NDArray[np.int64]:
         """The track of each tracklet; 0 for one that was never a grain."""
@@ -114,8 +108,8 @@ class Ledger:
     def resolve(self, sealed: pa.Table) -> pa.Table:
         """Final rows from sealed ones, by what is known now. Give it the blocks in order."""
         entries, column = self.entries, {name: sealed[name].to_numpy() for name in sealed.column_names}
-        ids, angles = column["track_id"].astype(np.int64), -np.radians(column["angle_deg"], dtype=np.float64)
-        points = column["x_px"] + 1j * column["y_px"].astype(np.float64)
+        ids, angles = column["track_id"].astype(np.int64), -np.radians(column["angle_deg"])
+        points = column["x_px"] + 1j * column["y_px"]
         while len(young := np.flatnonzero(entries["elder"][ids])):
             points[young] += entries["elder_anchor_px"][ids[young]] * np.exp(1j * angles[young])
             angles[young] += entries["elder_turn"][ids[young]]
@@ -151,7 +145,9 @@ class Ledger:
             "rotation_sd_deg": np.where(measured, sd_deg, np.nan),
             "score": entries["score"][ids],
         }
-        return _poses_table([column[name] for name in POSES.names])
+        return pa.table(
+            [pa.array(column[field.name], field.type, safe=False) for field in POSES], schema=POSES
+        )
 
     def grains(self, ids: NDArray[np.integer]) -> pa.Table:
         """Shapes of tracks whose first rows have been resolved."""

@@ -1,10 +1,9 @@
 """Running the rigid tracker over a video in bounded memory."""
 
+import time
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 import numpy as np
@@ -13,10 +12,12 @@ import pyarrow as pa
 from annotation.media import FrameSource
 from inference.engine.options import AnalyseOptions
 from inference.engine.progress import OnProgress, Progress
-from inference.engine.results import POSES, ResultWriter
+from inference.engine.results import ResultWriter
 from inference.engine.segment import Segmenter
+from inference.engine.track import checkpoint
 from inference.engine.track.masks import paint, write_mask
 from inference.engine.track.moment import Moment
+from inference.engine.track.spool import Spool
 from inference.engine.track.tracker import RigidTracker
 
 T = TypeVar("T")
@@ -24,6 +25,7 @@ T = TypeVar("T")
 CHUNK_FRAMES = 15
 LOOK_BACK_FRAMES = 35
 MEMORY_PIXELS = 200e6  # Frames in memory take about 3 bytes a pixel; large ones get a shorter look-back.
+CHECKPOINT_GAP_S = 60  # Earlier in a run, one is saved each time that the time spent has doubled.
 
 
 def read_ahead(items: Iterator[T], count: int) -> Iterator[tuple[T, bool]]:
@@ -46,7 +48,7 @@ def track_rigid(
     on_progress: OnProgress,
 ) -> tuple[int, pa.Table]:
     """Write the poses and any masks. Returns the number of frames, and the tracks' shapes."""
-    tracker = RigidTracker(segmenter)
+    tracker, spool, saved = RigidTracker(segmenter), Spool(writer.work), writer.work / "checkpoint.npz"
     roster, ledger = tracker.roster, tracker.ledger
     share = min(
         MEMORY_PIXELS / (source.width_px * source.height_px) / (LOOK_BACK_FRAMES + 2 * CHUNK_FRAMES), 1
@@ -56,51 +58,51 @@ def track_rigid(
     def wants_mask(frame: int) -> bool:
         return options.masks_every is not None and frame % options.masks_every == 0
 
-    def moments() -> Iterator[Moment]:
-        for frame in source.frames():
+    def moments_of(start: int, stop: int | None = None) -> Iterator[Moment]:
+        for frame in source.frames(start, stop):
             moment = Moment(frame, source.white_level)
-            if tracker.is_due(frame.index) or wants_mask(frame.index):
+            if wants_mask(frame.index) or (tracker.is_due(frame.index) and stop is None):
                 tracker.look(moment)
             yield moment
 
-    with TemporaryDirectory(dir=writer.folder) as folder:
-        sealed_path, masks = Path(folder) / "sealed.arrow", []
-        frame_count = ready = 0
-        with pa.ipc.new_stream(str(sealed_path), POSES) as sealed:
-            for moment, last in read_ahead(moments(), chunk):
-                tracker.update(moment, last)
-                if not wants_mask(moment.index):
-                    moment.sighting = None
-                frame_count = moment.index + 1
-                if last or len(tracker.moments) >= look_back + chunk:
-                    released = tracker.release(len(tracker.moments) if last else chunk)
-                    rows = ledger.seal(roster, released)
-                    sealed.write_table(rows)
-                    for old in released:
-                        if old.sighting:
-                            masks.append(Path(folder) / f"{old.index:06d}.npy")
-                            np.save(masks[-1], paint(roster, old, old.sighting))
-                    poses = ledger.resolve(rows)
-                    writer.add_live(
-                        ready, released[-1].index + 1, poses, ledger.grains(np.unique(poses["track_id"]))
-                    )
-                    ready = released[-1].index + 1
-                    if not last:
-                        tracker.forget()
-                on_progress(
-                    Progress(
-                        "Tracking", frame_count, max(source.frame_count or 0, frame_count), frames_ready=ready
-                    )
-                )
+    def seal(count: int) -> int:
+        released = tracker.release(count)
+        start, stop, rows = released[0].index, released[-1].index + 1, ledger.seal(roster, released)
+        spool.add_rows(start, rows)
+        for old in released:
+            if old.sighting:
+                spool.add_mask(old.index, paint(roster, old, old.sighting))
+        poses = ledger.resolve(rows)
+        writer.add_live(start, stop, poses, ledger.grains(np.unique(poses["track_id"])))
+        return stop
 
-        ledger.note(roster, np.flatnonzero(roster.tracks["id"]))
-        ledger.rewind()
-        with pa.OSFile(str(sealed_path)) as file:
-            writer.write_poses(
-                ledger.resolve(pa.Table.from_batches([batch])) for batch in pa.ipc.open_stream(file)
-            )
-        track_ids = ledger.track_ids(np.arange(roster.last_id + 1))
-        for path in masks:
-            (writer.folder / "masks").mkdir(exist_ok=True)
-            write_mask(writer.folder / "masks" / f"{path.stem}.png", track_ids[np.load(path)])
+    if saved.exists():
+        checkpoint.restore(tracker, saved, moments_of)
+    ready = tracker.moments[0].index if tracker.moments else 0
+    frame_count = ready + len(tracker.moments)
+    spool.drop_from(ready)
+    began_s = next_save_s = time.monotonic()
+    for moment, last in read_ahead(moments_of(frame_count), chunk):
+        tracker.update(moment, last)
+        if not wants_mask(moment.index):
+            moment.sighting = None
+        frame_count = moment.index + 1
+        if last:
+            ready = seal(len(tracker.moments))
+        elif len(tracker.moments) >= look_back + chunk:
+            ready = seal(chunk)
+            tracker.forget()
+            if (now_s := time.monotonic()) >= next_save_s:
+                checkpoint.save(tracker, saved)
+                next_save_s = now_s + min(now_s - began_s, CHECKPOINT_GAP_S)
+        total = max(source.frame_count or 0, frame_count)
+        on_progress(Progress("Tracking", frame_count, total, frames_ready=ready))
+
+    ledger.note(roster, np.flatnonzero(roster.tracks["id"]))
+    ledger.rewind()
+    writer.write_poses(map(ledger.resolve, spool.rows()))
+    track_ids = ledger.track_ids(np.arange(roster.last_id + 1))
+    for frame, tracklets in spool.masks():
+        (writer.folder / "masks").mkdir(exist_ok=True)
+        write_mask(writer.folder / "masks" / f"{frame:06d}.png", track_ids[tracklets])
     return frame_count, ledger.grains(np.flatnonzero(ledger.entries["started"]))

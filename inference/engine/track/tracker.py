@@ -25,7 +25,7 @@ class RigidTracker:
         self.roster, self.ledger = Roster(), Ledger()
         self.locator = Locator(self.roster)
         self.moments: deque[Moment] = deque()
-        self._spare_looks = float(EXTRA_LOOKS)
+        self.spare_looks = float(EXTRA_LOOKS)
 
     def is_due(self, frame: int) -> bool:
         """Whether this frame is segmented come what may."""
@@ -42,10 +42,10 @@ class RigidTracker:
         troubled = self._advance(moment)
         # Extra looks are rationed by frames, never by the clock, so that a run can be repeated exactly.
         earned = EXTRA_LOOKS / self.segmenter.every_frames
-        self._spare_looks = min(self._spare_looks + earned, MAX_SPARE_LOOKS)
+        self.spare_looks = min(self.spare_looks + earned, MAX_SPARE_LOOKS)
         due = last or self.is_due(moment.index)
-        if troubled and not due and self._spare_looks >= 1:
-            self._spare_looks, due = self._spare_looks - 1, True
+        if troubled and not due and self.spare_looks >= 1:
+            self.spare_looks, due = self.spare_looks - 1, True
         if due:
             check_up(self.locator, self.ledger, self.moments, self.look(moment))
         moment.frame = None

@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pandas as pd
 import pytest
+from filelock import FileLock
 
 from granreview.cli import main
 from inference.engine.model_file import read_info
@@ -58,3 +59,8 @@ def test_bad_input_gets_one_sentence_and_leaves_an_earlier_result(more, message,
     with pytest.raises(SystemExit, match=message):
         analyze(clip(seed=6, frames=31) / "clip.mp4", tmp_path, "--force", *more)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_two_analyses_do_not_share_a_folder(tmp_path):
+    with FileLock(tmp_path / ".working/lock"), pytest.raises(SystemExit, match="Another analysis"):
+        analyze(clip(seed=6, frames=31) / "clip.mp4", tmp_path)

@@ -1,0 +1,57 @@
+"""The tracker's whole state in one file, from which an interrupted analysis carries on exactly."""
+
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from inference.engine.track.moment import ROW, Moment
+from inference.engine.track.tracker import RigidTracker
+
+# What a moment holds besides its rows. Its pixels are read from the video again.
+NOTES = np.dtype([("index", "i8"), ("checked", "?"), ("clarity", "f8"), ("checksum", "u4")])
+
+
+def save(tracker: RigidTracker, path: Path) -> None:
+    roster, ledger, lamp = tracker.roster, tracker.ledger, tracker.locator.lamp
+    notes = [(one.index, one.checked, one.clarity, _checksum(one)) for one in tracker.moments]
+    partial = path.with_suffix(".partial.npz")
+    np.savez(
+        partial,
+        notes=np.array(notes, NOTES),
+        rows=np.stack([moment.rows(roster) for moment in tracker.moments], dtype=ROW),
+        grains=roster.grains,
+        fits=roster.fits,
+        tracks=roster.tracks,
+        last_id=roster.last_id,
+        entries=ledger.entries,
+        labels=np.array([*ledger.labels], str),
+        lamp_table=lamp.table,
+        lamp_sums=lamp.sums,
+        spare_looks=tracker.spare_looks,
+    )
+    partial.replace(path)
+
+
+def restore(tracker: RigidTracker, path: Path, moments_of: Callable[[int, int], Iterator[Moment]]) -> None:
+    """Fill a new tracker, unless the video no longer has the frames that it had then."""
+    roster, ledger, lamp = tracker.roster, tracker.ledger, tracker.locator.lamp
+    with np.load(path) as stored:
+        notes = stored["notes"]
+        moments = list(moments_of(int(notes["index"][0]), int(notes["index"][-1]) + 1))
+        if [_checksum(moment) for moment in moments] != notes["checksum"].tolist():
+            return
+        roster.grains, roster.fits, roster.tracks = stored["grains"], stored["fits"], stored["tracks"]
+        roster.last_id, tracker.spare_looks = int(stored["last_id"]), float(stored["spare_looks"])
+        ledger.entries = stored["entries"]
+        ledger.labels = {label: number for number, label in enumerate(stored["labels"].tolist())}
+        lamp.table, lamp.sums = stored["lamp_table"], stored["lamp_sums"]
+        for moment, note, rows in zip(moments, notes, stored["rows"], strict=True):
+            moment.frame, moment.checked, moment.clarity = None, bool(note["checked"]), float(note["clarity"])
+            moment.rows(roster)[:] = rows
+    tracker.moments.extend(moments)
+
+
+def _checksum(moment: Moment) -> int:
+    return zlib.crc32(moment.bands.values[moment.bands.layout[2, 0] :].data)
