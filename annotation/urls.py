@@ -6,6 +6,7 @@ from annotation.imports import views as imports
 from annotation.labels import views as labels
 from annotation.uploads import views as uploads
 from annotation.videos import views as videos
+from annotation.videos.server_folder_views import ServerFolder
 from annotation.work import views as work
 
 PROJECT = "projects/<int:project_id>/"
@@ -13,12 +14,11 @@ VIDEO = "videos/<int:video_id>/"
 FRAME = f"{VIDEO}frames/<int:frame>/"
 
 urlpatterns = [
-    path(f"{PROJECT}uploads/", uploads.uploads),
-    path("uploads/<int:upload_id>/", uploads.upload),
+    path(f"{PROJECT}uploads/", uploads.Uploads.as_view()),
+    path("uploads/<int:upload_id>/", uploads.OneUpload.as_view()),
     path("uploads/<int:upload_id>/files/<int:index>/", uploads.chunk),
     path(f"{PROJECT}videos/", videos.Videos.as_view()),
-    path(f"{PROJECT}binned-videos/", videos.binned_videos),
-    path("binned-videos/<int:video_id>/", videos.BinnedVideo.as_view()),
+    path(f"{PROJECT}server-folder/", ServerFolder.as_view()),
     path(VIDEO, videos.OneVideo.as_view()),
     path(f"{VIDEO}proxy.mp4", videos.proxy),
     path(f"{VIDEO}thumbnail.jpg", videos.thumbnail),

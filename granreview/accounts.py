@@ -2,10 +2,13 @@
 
 import secrets
 
-from django.contrib.auth import password_validation
+from axes.utils import reset
+from django.contrib.auth import SESSION_KEY, password_validation
 from django.contrib.auth.tokens import default_token_generator
+from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
+from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from granreview.errors import Conflict, InputError
@@ -51,6 +54,11 @@ def change_user(user: User, **changes: str | bool) -> None:
     if not administrators.exists():
         raise InputError("The server needs at least one active administrator.")
     user.refresh_from_db()
+    if not user.is_active:  # Deleted, or activating the person again would bring them back.
+        user.api_tokens.all().delete()
+        for session in Session.objects.filter(expire_date__gt=timezone.now()).iterator():
+            if session.get_decoded().get(SESSION_KEY) == str(user.pk):
+                session.delete()
 
 
 def set_password(user: User, password: str) -> None:
@@ -73,6 +81,7 @@ def accept_invitation(*, token: str, password: str) -> User:
     if user is None or not default_token_generator.check_token(user, signature):
         raise InputError("This link has expired or was used; ask an administrator for a new one.")
     set_password(user, password)
+    reset(username=user.username)  # Someone who forgot a password has often locked themselves out first.
     return user
 
 

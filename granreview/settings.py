@@ -88,6 +88,7 @@ else:
     _database = {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": DATA_DIR / "granreview.sqlite3",
+        "CONN_MAX_AGE": None,  # A new connection reads the whole schema.
         # A deferred transaction that later writes fails at once instead of waiting its turn.
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
@@ -111,6 +112,7 @@ JOB_STALE_AFTER_S = float(os.environ.get("GRANREVIEW_JOB_STALE_AFTER_S", 30))
 JOB_MAX_ATTEMPTS = 3
 
 # Uploads.
+IMPORT_FOLDER = os.environ.get("GRANREVIEW_IMPORT_FOLDER", "")
 MAX_FORM_BYTES = 2**30  # A model file. Videos arrive in chunks.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 2**20
 
@@ -121,7 +123,7 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["granreview.api.bodies.StrictJsonParser"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "granreview.api.negotiation.AlwaysJson",
     "DEFAULT_SCHEMA_CLASS": "granreview.api.schema.Schema",
     "DEFAULT_METADATA_CLASS": None,

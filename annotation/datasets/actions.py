@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import Max, ProtectedError, Q, QuerySet, RestrictedError
+from django.db.models import Max, Q, QuerySet
 
 from annotation.datasets.splits import Sample, split_samples
 from annotation.models import Dataset, DatasetFrame, LabelledFrame, LabelPolicy
-from granreview.errors import Conflict, InputError
+from granreview.errors import InputError
 from granreview.events import record_event
 from granreview.models import Project, User
 
@@ -57,9 +57,10 @@ def freeze(
             raise InputError(f"The crop leaves nothing of {video.name}.")
     places = split_samples(list(samples), ratios, stretch_frames if split_by == "time" else None, seed)
     policy = LabelPolicy.of(project)
+    versions = Dataset.with_binned.filter(project=project).aggregate(last=Max("version"))
     dataset = Dataset.objects.create(
         project=project,
-        version=(project.datasets.aggregate(last=Max("version"))["last"] or 0) + 1,
+        version=(versions["last"] or 0) + 1,
         name=name,
         created_by=actor,
         covered=policy.covered,
@@ -114,15 +115,6 @@ def dataset_for_training(project: Project, actor: User | None, dataset_id: int |
         if set(frozen) == set(labelled_frames(project).values_list("pk", "revision")):
             return latest
     return freeze(project, actor, name="All labelled frames", ratios=(1, 0, 0))
-
-
-@transaction.atomic
-def delete_dataset(dataset: Dataset, actor: User) -> None:
-    record_event("dataset.deleted", dataset.project_id, actor, dataset=dataset.pk)
-    try:
-        dataset.delete()
-    except (ProtectedError, RestrictedError) as error:
-        raise Conflict("A model was trained on this dataset; delete the model first.") from error
 
 
 @transaction.atomic

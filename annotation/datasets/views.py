@@ -9,6 +9,7 @@ from annotation.api import BoxField, IdField, PixelsField
 from annotation.datasets import actions
 from annotation.models import Covered, Dataset, DatasetFrame, LabelPolicy
 from granreview.api.bodies import body_of
+from granreview.bin import move_to_bin
 from granreview.models import Role
 from granreview.permissions import get_in_project, get_project, user_of
 
@@ -96,7 +97,7 @@ class OneDataset(APIView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, dataset_id: int) -> Response:
         dataset = get_in_project(request, Dataset.objects, dataset_id, Role.SUPERVISOR)
-        actions.delete_dataset(dataset, user_of(request))
+        move_to_bin(dataset, user_of(request))
         return Response(status=204)
 
 

@@ -1,6 +1,5 @@
 """Users' file names and zip archives, kept inside the folder that they are given."""
 
-import lzma
 import re
 import shutil
 import unicodedata
@@ -53,6 +52,9 @@ def extract_zip(archive: Path, folder: Path, name: str, encoding: str | None = N
                 raise InputError(f"{name} holds over {MAX_FILES:,} files.")
             if total_bytes > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * archive.stat().st_size):
                 raise InputError(f"{name} would unpack to over {MAX_EXPANSION} times its size.")
+            # zipfile unpacks a block of any other kind in one piece, however large it turns out.
+            if {member.compress_type for member in members} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+                raise NotImplementedError
             check_room(folder, total_bytes)
             for member in members:
                 if not is_clutter(path := safe_path(member.filename)):
@@ -67,5 +69,5 @@ def extract_zip(archive: Path, folder: Path, name: str, encoding: str | None = N
         raise InputError(f"{name} holds two files of the same name.") from error
     except RuntimeError as error:  # Which is how zipfile reports both.
         raise InputError(f"{name} has a password or an unusual compression; unpack it first.") from error
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError) as error:
         raise InputError(f"{name} is damaged or is not a zip archive.") from error

@@ -20,6 +20,7 @@ from annotation.media.tiff import TIFF_SUFFIXES, open_tiff, page_pixels
 from granreview.errors import InputError
 
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".pgm", ".ppm"} | TIFF_SUFFIXES
+MAX_IMAGE_BYTES = 2**30
 _PILLOW_FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "PPM", "TIFF")
 _DEEP_COLOUR_PNG = (b"\x10\x02", b"\x10\x06")  # Bit depth and colour type, at byte 24.
 
@@ -103,6 +104,12 @@ def decode_image(data: bytes, name: str, *, upright: bool = True) -> Pixels:
     return apply_exif_orientation(pixels, orientation)
 
 
+def read_image(path: Path) -> Pixels:
+    if path.stat().st_size > MAX_IMAGE_BYTES:
+        raise InputError(f"{path.name} is over the limit of {MAX_IMAGE_BYTES >> 30} GB for one image.")
+    return decode_image(path.read_bytes(), path.name)
+
+
 def decode_rgb(data: bytes, name: str, *, upright: bool = True) -> NDArray[np.uint8]:
     pixels = decode_image(data, name, upright=upright)
     return to_rgb(pixels, white_level_of([pixels]))
@@ -114,7 +121,7 @@ class ImageSequence:
     def __init__(self, paths: list[Path]) -> None:
         self.paths = paths
         self.frame_count = len(paths)
-        first = decode_image(paths[0].read_bytes(), paths[0].name)
+        first = read_image(paths[0])
         self.height_px, self.width_px = first.shape[:2]
         self._dtype = first.dtype
         others = {len(paths) // 2, len(paths) - 1} - {0} if first.dtype == np.uint16 else set()
@@ -127,7 +134,7 @@ class ImageSequence:
 
     def _read(self, index: int) -> Pixels:
         path = self.paths[index]
-        pixels = decode_image(path.read_bytes(), path.name)
+        pixels = read_image(path)
         height_px, width_px = pixels.shape[:2]
         if (width_px, height_px) != (self.width_px, self.height_px):
             raise InputError(

@@ -30,6 +30,8 @@ def open_tiff(file: Path | BytesIO, name: str) -> Iterator[TiffFile]:
 
 def page_pixels(page: TiffPage, name: str) -> Pixels:
     check_size(name, page.imagewidth, page.imagelength * page.imagedepth)
+    if page.is_tiled:  # A tile is unpacked whole, however little of it the picture uses.
+        check_size(f"A tile of {name}", page.tilewidth, page.tilelength * page.tiledepth)
     if page.dtype not in (np.uint8, np.uint16):
         raise InputError(f"{name} holds {page.dtype} pixels; save it with 8 or 16 unsigned bits.")
     if page.photometric == PHOTOMETRIC.SEPARATED or page.samplesperpixel > 4 or page.imagedepth > 1:

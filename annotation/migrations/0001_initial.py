@@ -26,6 +26,7 @@ class Migration(migrations.Migration):
                 ("version", models.PositiveIntegerField()),
                 ("name", models.CharField(blank=True, max_length=200)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("binned_at", models.DateTimeField(null=True)),
                 (
                     "covered",
                     models.CharField(
@@ -399,6 +400,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("resume_key", models.CharField(blank=True, max_length=64)),
                 (
                     "created_by",
                     models.ForeignKey(

@@ -1,7 +1,7 @@
 from django.db import models
 
 from annotation.models.labels import LabelledFrame
-from granreview.models import Project, User
+from granreview.models import Binnable, Project, User
 
 
 class Covered(models.TextChoices):
@@ -24,7 +24,7 @@ class LabelPolicy(models.Model):
         return cls.objects.filter(project=project).first() or cls(project=project)
 
 
-class Dataset(models.Model):
+class Dataset(Binnable):
     """Labelled frames, each frozen at a revision."""
 
     class SplitBy(models.TextChoices):
@@ -47,9 +47,15 @@ class Dataset(models.Model):
     accepted_only = models.BooleanField()
     notes = models.JSONField(default=list)
 
+    bin_kind = "dataset"
+    purge_refusal = "A model was trained on this dataset; delete that for good first."
+
     class Meta:
         ordering = ["-version"]
         constraints = [models.UniqueConstraint(fields=["project", "version"], name="one_dataset_a_version")]
+
+    def __str__(self) -> str:
+        return f"Version {self.version} · {self.name}".removesuffix(" · ")
 
 
 class DatasetFrame(models.Model):

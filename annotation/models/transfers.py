@@ -21,7 +21,8 @@ class Transfer(models.Model):
 
 
 class Upload(Transfer):
-    pass
+    # Of the names, the sizes and the sender's fingerprint. Empty once the upload is not to be carried on.
+    resume_key = models.CharField(max_length=64, blank=True)
 
 
 class UploadedFile(models.Model):

@@ -1,18 +1,12 @@
 from pathlib import Path, PurePosixPath
-from typing import ClassVar
 
 from django.db import models
 
 from annotation.media import FrameSource, open_source
-from granreview.models import Project, User
+from granreview.models import Binnable, Project, User
 
 
-class OutsideTheBin(models.Manager["Video"]):
-    def get_queryset(self) -> models.QuerySet["Video"]:
-        return super().get_queryset().filter(binned_at=None)
-
-
-class Video(models.Model):
+class Video(Binnable):
     """Footage of any kind. A row exists only once its files are whole; a photograph has one frame."""
 
     class Kind(models.TextChoices):
@@ -28,7 +22,6 @@ class Video(models.Model):
     tags = models.JSONField(default=list)
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
-    binned_at = models.DateTimeField(null=True)
 
     width_px = models.PositiveIntegerField()
     height_px = models.PositiveIntegerField()
@@ -45,11 +38,17 @@ class Video(models.Model):
     calibration_revision = models.PositiveIntegerField(default=0)
     last_group_id = models.BigIntegerField(default=0)  # The highest ever used in any frame.
 
-    objects: ClassVar[OutsideTheBin] = OutsideTheBin()
-    with_binned: ClassVar[models.Manager["Video"]] = models.Manager()
+    bin_kind = "video"
+    purge_refusal = "Frames of this video are in a dataset; delete that for good first."
 
     class Meta:
         ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def own_folder(self) -> Path:
+        return self.folder
 
     @property
     def folder(self) -> Path:

@@ -1,13 +1,16 @@
 """Uploads that arrive in chunks and can be resumed. What is on the disk is what has been received."""
 
+import json
 import os
 import shutil
 from datetime import timedelta
+from hashlib import sha256
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.formats.documents import folded
@@ -22,8 +25,12 @@ KEPT_FOR = timedelta(days=7)
 
 
 @transaction.atomic
-def begin_upload(project: Project, actor: User, files: list[dict[str, Any]]) -> Upload:
+def begin_upload(project: Project, actor: User, files: list[dict[str, Any]], fingerprint: str = "") -> Upload:
+    """With a `fingerprint`, gives the user's unfinished upload of the same files if there is one."""
     discard_old_transfers(project)
+    key = sha256(json.dumps([files, fingerprint]).encode()).hexdigest() if fingerprint else ""
+    if earlier := unfinished_uploads(project, actor).filter(resume_key=key).first():
+        return earlier
     paths = [safe_path(file["name"]) for file in files]
     taken = {folded(str(parent)) for path in paths for parent in path.parents}
     for path in paths:
@@ -31,13 +38,18 @@ def begin_upload(project: Project, actor: User, files: list[dict[str, Any]]) -> 
             raise InputError(f"Two of the files are called {path}.")
         taken.add(folded(str(path)))
     check_room(settings.DATA_DIR, sum(file["size"] for file in files))
-    upload = Upload.objects.create(project=project, created_by=actor)
+    upload = Upload.objects.create(project=project, created_by=actor, resume_key=key)
     UploadedFile.objects.bulk_create(
         UploadedFile(upload=upload, index=index, name=str(path), size=file["size"])
         for index, (path, file) in enumerate(zip(paths, files, strict=True))
     )
     make_empty(upload.folder)
     return upload
+
+
+def unfinished_uploads(project: Project, actor: User) -> QuerySet[Upload]:
+    recent = Upload.objects.filter(project=project, created_at__gte=timezone.now() - KEPT_FOR)
+    return recent.filter(created_by=actor).exclude(resume_key="").order_by("id")
 
 
 def write_chunk(file: UploadedFile, offset: int, chunk: IO[bytes] | None, length: int) -> None:
@@ -64,6 +76,7 @@ def whole_upload(project: Project, actor: User, upload_id: int) -> Upload:
     for file in upload.files.all():
         if file.received != file.size:
             raise Conflict(f"Only {file.received} of the {file.size} bytes of {file.name} have arrived.")
+    Upload.objects.filter(pk=upload.pk).update(resume_key="")
     return upload
 
 
@@ -105,6 +118,7 @@ def remove_on_commit(folder: Path) -> None:
     transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))
 
 
+@transaction.atomic
 def discard(transfer: Transfer) -> None:
     remove_on_commit(transfer.folder)
     transfer.delete()

@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -12,13 +13,14 @@ from django.conf import settings
 from django.db import transaction
 
 from annotation.formats.documents import Folder
-from annotation.media import open_source
+from annotation.media import UNREAD_SUFFIXES, open_source
 from annotation.media.images import IMAGE_SUFFIXES, images_in
 from annotation.media.previews import write_previews, write_thumbnail
 from annotation.media.tiff import TIFF_SUFFIXES, open_tiff
 from annotation.media.video import VIDEO_SUFFIXES, VideoFile
 from annotation.models import Upload, Video
 from annotation.uploads.actions import discard, lay_out, link_or_copy, make_empty
+from annotation.videos.server_folder import copy_in
 from granreview.errors import InputError
 from granreview.events import record_event
 from granreview.jobs import JobContext
@@ -27,7 +29,6 @@ from granreview.models import Project, User
 
 Report = Callable[[str, int, int | None], None]  # Stage, done, total.
 _PLAYABLE_FPS = range(1, 61)
-_OTHER_VIDEO_SUFFIXES = {".wmv", ".mpg", ".mpeg", ".flv", ".gif", ".cine", ".mraw", ".heic", ".m3u8"}
 
 
 def no_report(stage: str, done: int, total: int | None) -> None:
@@ -43,11 +44,7 @@ class Footage:
 
 def ingest(context: JobContext) -> None:
     """Each piece of footage is added whole or not at all; one that is damaged does not hold up the rest."""
-    upload = Upload.objects.filter(pk=context.params["upload"]).first()
-    if upload is None:
-        raise InputError("These files have been added already.")
-    context.progress("Unpacking")
-    lay_out(upload, context.scratch / "files")
+    upload = _gather(context, context.scratch / "files")
     prepared, problems = [], []
     for at, footage in enumerate(
         sort_files(context.scratch / "files", context.params["images_as"] == "photos")
@@ -60,11 +57,28 @@ def ingest(context: JobContext) -> None:
     with context.finishing() as result:
         job = context.job
         result["videos"] = [save(video, folder, job.project, job.created_by).pk for video, folder in prepared]
-        discard(upload)
+        if upload:
+            discard(upload)
         if problems:
             others = [f"The other {len(prepared)} went in."] if prepared else []
             more = [f"{len(problems) - 5} more could not be read."] if len(problems) > 5 else []
             fail_job(job, " ".join(problems[:5] + more + others))
+
+
+def _gather(context: JobContext, folder: Path) -> Upload | None:
+    if "paths" in context.params:
+        copy_in(
+            context.params["paths"],
+            folder,
+            lambda done, total: context.progress("Copying megabytes", done // 10**6, total // 10**6),
+        )
+        return None
+    upload = Upload.objects.filter(pk=context.params["upload"]).first()
+    if upload is None:
+        raise InputError("These files have been added already.")
+    context.progress("Unpacking")
+    lay_out(upload, folder)
+    return upload
 
 
 def add_video_now(project: Project, actor: User | None, path: Path, name: str | None = None) -> Video:
@@ -82,9 +96,7 @@ def sort_files(root: Path, as_photos: bool) -> list[Footage]:
     """The images of each folder make one sequence, unless they are wanted as photographs."""
     folder = Folder(root)
     footage, images = [], defaultdict(list)
-    for name in (
-        folder.with_suffix(*VIDEO_SUFFIXES, *_OTHER_VIDEO_SUFFIXES, *IMAGE_SUFFIXES) or folder.names[:1]
-    ):
+    for name in folder.with_suffix(*VIDEO_SUFFIXES, *UNREAD_SUFFIXES, *IMAGE_SUFFIXES) or folder.names[:1]:
         kind = _kind_of(root / name)
         if kind == Video.Kind.PHOTO and not as_photos:
             images[PurePosixPath(name).parent].append(root / name)
@@ -103,7 +115,8 @@ def sort_files(root: Path, as_photos: bool) -> list[Footage]:
 
 def _kind_of(path: Path) -> Video.Kind:
     if path.suffix.lower() in TIFF_SUFFIXES:
-        with open_tiff(path, path.name) as tiff:
+        # A damaged one is refused when it is read, so that it does not hold up the other files.
+        with suppress(InputError), open_tiff(path, path.name) as tiff:
             pages = sum(not page.aspage().is_reduced for page in tiff.pages[:2])
             if pages > 1 or (tiff.imagej_metadata or {}).get("images", 1) > 1:
                 return Video.Kind.STACK

@@ -17,10 +17,11 @@ from annotation.uploads.actions import whole_upload
 from annotation.videos import actions
 from annotation.videos.stills import still_rgb
 from granreview.api.bodies import body_of, query_of
+from granreview.bin import move_to_bin
 from granreview.files import serve_file
 from granreview.jobs import JobSerializer
 from granreview.models import Role
-from granreview.permissions import get_in_project, get_project, user_of
+from granreview.permissions import get_project, user_of
 
 _JPEG = {(200, "image/jpeg"): OpenApiTypes.BINARY}
 
@@ -94,31 +95,7 @@ class OneVideo(APIView):
 
     @extend_schema(responses={204: None}, description="Moves it to the project's bin.")
     def delete(self, request: Request, video_id: int) -> Response:
-        actions.bin_video(get_video(request, video_id, Role.SUPERVISOR), user_of(request))
-        return Response(status=204)
-
-
-def _binned() -> QuerySet[Video]:
-    return Video.with_binned.exclude(binned_at=None)
-
-
-@extend_schema(responses=VideoSerializer(many=True))
-@api_view(["GET"])
-def binned_videos(request: Request, project_id: int) -> Response:
-    videos = _binned().filter(project=get_project(request, project_id, Role.SUPERVISOR))
-    return Response(VideoSerializer(_counted(videos), many=True).data)
-
-
-class BinnedVideo(APIView):
-    @extend_schema(request=None, responses=VideoSerializer, description="Takes it out of the bin.")
-    def post(self, request: Request, video_id: int) -> Response:
-        video = get_in_project(request, _binned(), video_id, Role.SUPERVISOR)
-        actions.restore_video(video, user_of(request))
-        return _answer(video)
-
-    @extend_schema(responses={204: None}, description="Deletes it for good, with its labels and runs.")
-    def delete(self, request: Request, video_id: int) -> Response:
-        actions.purge_video(get_in_project(request, _binned(), video_id, Role.SUPERVISOR), user_of(request))
+        move_to_bin(get_video(request, video_id, Role.SUPERVISOR), user_of(request))
         return Response(status=204)
 
 

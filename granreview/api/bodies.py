@@ -1,18 +1,50 @@
-"""Reading a request through a serializer."""
+"""Reading a request: its JSON within limits, and then through a serializer."""
 
-from typing import Any
+import json
+import re
+from collections.abc import Mapping
+from typing import IO, Any
 
+from pydantic_core import from_json
+from rest_framework.exceptions import ParseError
+from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer
 
+from granreview.errors import InputError
+
+_ESCAPED_NUL = re.compile(rb"(?<!\\)(?:\\\\)*+\\u0000")
+
+
+class StrictJsonParser(JSONParser):
+    """Refuses what a database could not store: deep nesting, half a character, NUL."""
+
+    def parse(
+        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+    ) -> Any:
+        text = stream.read().removeprefix(b"\xef\xbb\xbf")  # PowerShell starts UTF-8 with this mark.
+        if b"\\u0000" in text and _ESCAPED_NUL.search(text):
+            raise ParseError("The request holds a character that is not text.")
+        try:
+            return from_json(text, allow_inf_nan=False)
+        except ValueError as error:
+            if "recursion" in str(error):
+                raise ParseError("The request is nested more than 200 levels deep.") from None
+            raise ParseError(f"The request is not valid JSON: {error}.") from None
+
 
 def body_of(request: Request, serializer: type[BaseSerializer], **options: Any) -> dict[str, Any]:
-    body = serializer(data=request.data, **options)
-    body.is_valid(raise_exception=True)
-    return body.validated_data
+    return _checked(serializer(data=request.data, **options))
 
 
 def query_of(request: Request, serializer: type[BaseSerializer]) -> dict[str, Any]:
-    query = serializer(data=request.query_params.dict())
-    query.is_valid(raise_exception=True)
-    return query.validated_data
+    return _checked(serializer(data=request.query_params.dict()))
+
+
+def _checked(given: BaseSerializer) -> dict[str, Any]:
+    given.is_valid(raise_exception=True)
+    try:  # A number field takes "nan", which passes every comparison with a limit.
+        json.dumps(given.validated_data, allow_nan=False, default=str)
+    except ValueError:
+        raise InputError("The request holds a number that is not finite.") from None
+    return given.validated_data

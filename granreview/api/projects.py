@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from granreview import projects
+from granreview import audit, projects
 from granreview.api.bodies import body_of
 from granreview.api.users import UserSerializer
 from granreview.models import Membership, Project, Role, User
@@ -102,7 +102,9 @@ class BinnedProjectView(APIView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, project_id: int) -> Response:
         """Deletes the project and its files for good."""
-        projects.delete_project(get_object_or_404(binned_for(request), pk=project_id))
+        project = get_object_or_404(binned_for(request), pk=project_id)
+        projects.delete_project(project)
+        audit.record(request._request, user_of(request), f"Deleted the project “{project.name}” for good")
         return Response(status=204)
 
 

@@ -1,6 +1,8 @@
 """Signing in and out, and choosing a password."""
 
+from axes.handlers.proxy import AxesProxyHandler
 from django.contrib import auth
+from django.core.exceptions import RequestDataTooBig
 from django.middleware.csrf import get_token
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -9,13 +11,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from granreview import __version__, accounts
+from granreview import __version__, accounts, audit
 from granreview.api.bodies import body_of
 from granreview.api.users import NewPersonSerializer, UserSerializer
 from granreview.authentication import SessionAuthentication
 from granreview.errors import InputError
 from granreview.models import User
 from granreview.permissions import user_of
+
+MAX_OPEN_BYTES = 2**16  # What is parsed for someone who has not signed in.
 
 
 def password_field() -> serializers.CharField:
@@ -54,7 +58,8 @@ def session_of(request: Request, user: object) -> Response:
     return Response(SessionSerializer(session).data)
 
 
-def sign_in(request: Request, user: User) -> Response:
+def sign_in(request: Request, user: User, summary: str) -> Response:
+    audit.record(request._request, user, summary)
     auth.login(request._request, user, "django.contrib.auth.backends.ModelBackend")
     return session_of(request, user)
 
@@ -65,6 +70,8 @@ class OpenView(APIView):
     permission_classes = [AllowAny]
 
     def check_permissions(self, request: Request) -> None:
+        if int(request.headers.get("Content-Length") or 0) > MAX_OPEN_BYTES:
+            raise RequestDataTooBig
         SessionAuthentication().enforce_csrf(request)
 
 
@@ -79,10 +86,14 @@ class SessionView(OpenView):
         # In one spelling, so that the count of wrong passwords cannot be reset by changing case.
         username = User.normalize_username(body["username"])
         known = User.objects.filter(username__iexact=username).values_list("username", flat=True).first()
+        locked = AxesProxyHandler.is_locked(request._request, {"username": known or username})
         user = auth.authenticate(request._request, username=known or username, password=body["password"])
         if not isinstance(user, User):
+            # An unknown name may be a password typed in the wrong box, and tries while locked are endless.
+            if known and not locked:
+                audit.record(request._request, None, f"Failed to sign in as {known}")
             raise InputError("The username or the password is wrong.")
-        return sign_in(request, user)
+        return sign_in(request, user, "Signed in")
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request) -> Response:
@@ -93,13 +104,15 @@ class SessionView(OpenView):
 class SetupView(OpenView):
     @extend_schema(request=SetupSerializer, responses=SessionSerializer)
     def post(self, request: Request) -> Response:
-        return sign_in(request, accounts.create_first_administrator(**body_of(request, SetupSerializer)))
+        user = accounts.create_first_administrator(**body_of(request, SetupSerializer))
+        return sign_in(request, user, "Became the first administrator")
 
 
 class InvitationView(OpenView):
     @extend_schema(request=InvitationSerializer, responses=SessionSerializer)
     def post(self, request: Request) -> Response:
-        return sign_in(request, accounts.accept_invitation(**body_of(request, InvitationSerializer)))
+        user = accounts.accept_invitation(**body_of(request, InvitationSerializer))
+        return sign_in(request, user, "Chose a password through a link")
 
 
 class PasswordView(APIView):
@@ -110,5 +123,6 @@ class PasswordView(APIView):
         if not auth.authenticate(request._request, username=user.username, password=body["current_password"]):
             raise InputError("The current password is wrong.")
         accounts.set_password(user, body["password"])
+        audit.record(request._request, user, "Changed their password")
         auth.update_session_auth_hash(request._request, user)
         return Response(status=204)

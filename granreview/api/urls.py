@@ -1,7 +1,7 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from granreview.api import events, jobs, projects, session, status, users
+from granreview.api import bin, events, jobs, projects, session, status, users
 
 urlpatterns = [
     path("session/", session.SessionView.as_view()),
@@ -18,11 +18,14 @@ urlpatterns = [
     path("projects/<int:project_id>/members/", projects.MembersView.as_view()),
     path("projects/<int:project_id>/members/<int:user_id>/", projects.MemberView.as_view()),
     path("projects/<int:project_id>/events/", events.events),
+    path("projects/<int:project_id>/bin/", bin.contents),
+    path("projects/<int:project_id>/bin/<slug:kind>/<int:item_id>/", bin.BinnedView.as_view()),
     path("projects/<int:project_id>/jobs/", jobs.jobs),
     path("bin/", projects.BinView.as_view()),
     path("bin/<int:project_id>/", projects.BinnedProjectView.as_view()),
     path("jobs/<int:job_id>/", jobs.job),
     path("jobs/<int:job_id>/cancel/", jobs.cancel),
+    path("audit/", events.site_events),
     path("status/", status.status),
     path("schema/", SpectacularJSONAPIView.as_view()),
 ]

@@ -19,3 +19,15 @@ class Event(models.Model):
     class Meta:
         ordering = ["number"]
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_event_a_number")]
+
+
+class SiteEvent(models.Model):
+    """One line of the server's own audit log."""
+
+    actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    summary = models.TextField()
+    address = models.CharField(max_length=64)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]

@@ -5,7 +5,7 @@ from django.db import transaction
 from annotation.models import Dataset, DatasetFrame
 from granreview.errors import InputError
 from granreview.events import record_event
-from granreview.jobs import cancel_job, start_job
+from granreview.jobs import start_job
 from granreview.models import Project, User
 from inference.comparisons.models import Comparison
 from inference.review.standing import standing_of
@@ -53,11 +53,3 @@ def _checked(truth: Dataset | Run) -> tuple[str, set[int]]:
     if not (videos := set(tests.values_list("labelled_frame__video", flat=True))):
         raise InputError(f"Dataset version {truth.version} has no test frames; freeze one with a test share.")
     return f"The test frames of dataset version {truth.version}", videos
-
-
-@transaction.atomic
-def delete_comparison(comparison: Comparison, actor: User) -> None:
-    if comparison.job and comparison.job.is_active:
-        cancel_job(comparison.job, actor)
-    record_event("comparison.deleted", comparison.project, actor, comparison=comparison.pk)
-    comparison.delete()

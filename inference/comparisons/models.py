@@ -1,9 +1,9 @@
 from django.db import models
 
-from granreview.models import Job, Project, User
+from granreview.models import Binnable, Job, Project, User
 
 
-class Comparison(models.Model):
+class Comparison(Binnable):
     """A record of how things scored at the time: it outlives the models, the runs and the truth."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="comparisons")
@@ -14,5 +14,10 @@ class Comparison(models.Model):
     truth = models.CharField(max_length=500)  # In words.
     entries = models.JSONField(default=list)  # See `views.ComparisonEntrySerializer`.
 
+    bin_kind = "comparison"
+
     class Meta:
         ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.truth

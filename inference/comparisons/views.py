@@ -8,6 +8,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from granreview.api.bodies import body_of
+from granreview.bin import move_to_bin
 from granreview.errors import InputError
 from granreview.jobs import JobSerializer
 from granreview.models import Role
@@ -107,5 +108,5 @@ class ComparisonView(APIView):
         comparison, user = get_in_project(request, Comparison.objects, comparison_id), user_of(request)
         if comparison.created_by_id != user.pk:
             require_role(comparison.project, user, Role.SUPERVISOR)
-        actions.delete_comparison(comparison, user)
+        move_to_bin(comparison, user)
         return Response(status=204)

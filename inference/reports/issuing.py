@@ -4,10 +4,10 @@ from typing import Any
 
 from django.db import transaction
 
-from annotation.uploads.actions import remove_on_commit
+from granreview.bin import move_to_bin
 from granreview.errors import Conflict, InputError
 from granreview.events import record_event
-from granreview.jobs import cancel_job, start_job
+from granreview.jobs import start_job
 from granreview.models import Job, Project, User
 from inference.reports.models import Report
 from inference.runs.models import Run
@@ -37,12 +37,7 @@ def delete_report(report: Report, actor: User) -> None:
     report = Report.objects.select_for_update().get(pk=report.pk)
     if report.issued:
         raise Conflict("An issued report is kept; only drafts can be deleted.")
-    record_event("report.deleted", report.project, actor, report=report.pk, name=report.title)
-    remove_on_commit(report.folder)
-    job = report.job
-    report.delete()
-    if job:
-        cancel_job(job, actor)
+    move_to_bin(report, actor)
 
 
 def discard_unfinished(job: Job) -> None:

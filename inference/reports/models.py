@@ -3,11 +3,11 @@ from pathlib import Path
 from django.db import models
 
 from annotation.models import Video
-from granreview.models import Job, Project, User
+from granreview.models import Binnable, Job, Project, User
 from inference.runs.models import Run
 
 
-class Report(models.Model):
+class Report(Binnable):
     """One download. It names its runs only in `sources`, so that it outlives them."""
 
     class Format(models.TextChoices):
@@ -34,8 +34,16 @@ class Report(models.Model):
     issued = models.BooleanField(default=False)  # It holds approved chains only; otherwise it is a draft.
     sources = models.JSONField(default=list)  # One `Provenance` for each run.
 
+    bin_kind = "report"
+
     class Meta:
         ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.file_name or self.title
+
+    def own_folder(self) -> Path:
+        return self.folder
 
     @property
     def folder(self) -> Path:

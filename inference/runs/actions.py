@@ -9,11 +9,13 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Q
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 
 from annotation.datasets.actions import dataset_for_training
 from annotation.models import Video
+from granreview.bin import move_to_bin
 from granreview.errors import Conflict, InputError
 from granreview.events import record_event
 from granreview.jobs import cancel_job, start_job
@@ -120,8 +122,7 @@ def rename_model(model: TrainedModel, actor: User, *, name: str) -> None:
 def delete_model(model: TrainedModel, actor: User) -> None:
     if any(users.filter(job__state__in=ACTIVE).exists() for users in (model.runs, model.fine_tuned)):
         raise Conflict(f"A job is using {model.name}; cancel it or let it finish first.")
-    record_event("model.deleted", model.project, actor, model=model.pk, name=model.name)
-    model.delete()
+    move_to_bin(model, actor)
 
 
 @transaction.atomic
@@ -157,10 +158,31 @@ def start_run(
 
 
 @transaction.atomic
+def start_batch(
+    project: Project,
+    actor: User,
+    *,
+    model: TrainedModel | None,
+    videos: list[int] | None = None,
+    **options: Any,
+) -> list[Run]:
+    """All start or none does. By default, every video without a finished or active run of this model."""
+    Project.objects.select_for_update().get(pk=project.pk)  # A second click sees the runs of the first.
+    if videos is None:
+        same = Q(model=model) if model else Q(model=None) | Q(model__origin=TrainedModel.Origin.AUTOMATIC)
+        covered = project.runs.filter(same, Q(finished=True) | Q(job__state__in=ACTIVE))
+        chosen = list(project.videos.exclude(kind=Video.Kind.PHOTO).exclude(pk__in=covered.values("video")))
+    else:
+        chosen = list(project.videos.filter(pk__in=videos))
+        if missing := set(videos) - {video.pk for video in chosen}:
+            raise InputError(f"This project has no video {min(missing)}.")
+    return [start_run(video, actor, model=model, **options) for video in chosen]
+
+
+@transaction.atomic
 def delete_run(run: Run, actor: User) -> None:
     run_deleting.send(Run, run=run)
-    record_event("run.deleted", run.project, actor, run=run.pk, video=run.video_id)
-    run.delete()
+    move_to_bin(run, actor)
 
 
 @receiver(pre_delete, sender=Run)

@@ -41,7 +41,7 @@ def train_model(context: JobContext) -> None:
     try:
         train(dataset_images(dataset), file, options, _reporter(context))
     finally:
-        if not TrainedModel.objects.filter(pk=model.pk).exists():  # Deleting it is what stopped the training.
+        if not TrainedModel.with_binned.filter(pk=model.pk).exists():  # It was deleted for good meanwhile.
             model.checkpoint.unlink(missing_ok=True)
     with context.finishing() as result:
         model.refresh_from_db()  # It may have been renamed meanwhile.

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING
 from django.db import models
 
 from annotation.models import Dataset, Video
-from granreview.jobs.context import scratch_of
-from granreview.models import Job, Project, User
+from granreview.jobs.scratch import kept_of
+from granreview.models import Binnable, Job, Project, User
 
 if TYPE_CHECKING:
     from inference.engine.results import Result
 
 
-class TrainedModel(models.Model):
+class TrainedModel(Binnable):
     """A segmenter. The row exists from when its training is queued; the file, once it is `ready`."""
 
     class Origin(models.TextChoices):
@@ -37,8 +37,13 @@ class TrainedModel(models.Model):
     training_f1 = models.FloatField(null=True)
     model_made_labels = models.BooleanField(default=False)
 
+    bin_kind = "model"
+
     class Meta:
         ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name
 
     @property
     def path(self) -> Path:
@@ -54,7 +59,7 @@ class TrainedModel(models.Model):
         return not self.ready and not (self.job is None or self.job.is_active) and self.checkpoint.exists()
 
 
-class Run(models.Model):
+class Run(Binnable):
     """One analysis of one video. Analysing again makes a new run, so review work is never overwritten."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
@@ -75,8 +80,13 @@ class Run(models.Model):
     track_count = models.IntegerField(null=True)
     notices = models.JSONField(default=list)
 
+    bin_kind = "run"
+
     class Meta:
         ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"Analysis {self.pk} of {self.video.name}"
 
     @property
     def folder(self) -> Path:
@@ -98,5 +108,5 @@ class Run(models.Model):
 
 
 def live_folder(job: Job) -> Path:
-    """Each attempt writes its own folder, which becomes the run's only when the job finishes."""
-    return scratch_of(job) / "result"
+    """It passes from attempt to attempt, and becomes the run's only when the job finishes."""
+    return kept_of(job) / "result"

@@ -9,7 +9,7 @@ urlpatterns = [
     path("models/<int:model_id>/", models.ModelView.as_view()),
     path("models/<int:model_id>/resume/", models.resume),
     path("models/<int:model_id>/model.safetensors", models.download),
-    path("projects/<int:project_id>/runs/", runs.runs),
+    path("projects/<int:project_id>/runs/", runs.RunsView.as_view()),
     path("videos/<int:video_id>/runs/", runs.analyse),
     path("runs/<int:run_id>/", runs.RunView.as_view()),
     path("runs/<int:run_id>/window/", results.window),

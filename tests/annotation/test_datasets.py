@@ -48,7 +48,9 @@ def test_a_dataset_stays_as_it_was_frozen(api, annotator, supervisor, project, v
     assert np.array_equal(image.load_rgb(), next(video.open().frames(5)).rgb()[5:40, 20:70])
     assert client.get(f"/api/datasets/{made['id']}/").json()["frames"][0]["frame"] == 5
     api(supervisor).delete(f"/api/videos/{video.pk}/")
-    assert api(supervisor).delete(f"/api/binned-videos/{video.pk}/").status_code == 409
+    assert (
+        api(supervisor).delete(f"/api/projects/{video.project_id}/bin/video/{video.pk}/").status_code == 409
+    )
 
 
 def test_training_freezes_a_new_version_only_when_labels_changed(api, annotator, project, video):

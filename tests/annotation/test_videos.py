@@ -13,7 +13,7 @@ from annotation.videos.actions import set_calibration
 from annotation.videos.ingest import add_video_now
 from granreview.errors import InputError
 from tests.annotation.clips import HEIGHT, WIDTH, number_of, picture, write_clip
-from tests.annotation.fixtures import edit, frame_url, png, shapes_on, square, zipped
+from tests.annotation.fixtures import frame_url, png, zipped
 
 
 @pytest.fixture
@@ -81,6 +81,26 @@ def test_an_upload_resumes_and_a_repeated_chunk_changes_nothing(api, annotator, 
     assert Upload.objects.get().files.get().path.read_bytes() == b"0123456789"
 
 
+def test_the_same_files_carry_on_the_same_upload_until_it_is_used_or_discarded(
+    api, annotator, reviewer, project, django_capture_on_commit_callbacks
+):
+    client, url = api(annotator), f"/api/projects/{project.pk}/uploads/"
+    body = {"files": [{"name": "a.mp4", "size": 10}], "fingerprint": "Monday"}
+    first = client.post(url, body).json()["id"]
+    client.put(f"/api/uploads/{first}/files/0/", b"0123", content_type="application/octet-stream")
+    assert client.get(url).json() == [{"id": first, "name": "a.mp4", "size": 10, "received": 4}]
+    assert client.post(url, body).json()["files"][0]["received"] == 4
+    assert api(reviewer).post(url, body).json()["id"] != first
+
+    edited = Upload.objects.get(pk=client.post(url, body | {"fingerprint": "Tuesday"}).json()["id"])
+    assert edited.pk != first
+    with django_capture_on_commit_callbacks(execute=True):
+        client.delete(f"/api/uploads/{edited.pk}/")
+    client.put(f"/api/uploads/{first}/files/0/?offset=4", b"456789", content_type="application/octet-stream")
+    client.post(f"/api/projects/{project.pk}/videos/", {"upload": first})
+    assert client.get(url).json() == [] and not edited.folder.exists()
+
+
 def test_a_macos_zip_of_images_becomes_a_sequence_in_natural_order(add, api, annotator):
     files = {f"试验 1/img_{number}.png": png(number) for number in range(1, 12)}
     files |= {"__MACOSX/试验 1/._img_1.png": b"fork", "试验 1/Thumbs.db": b"", "试验 1/notes.txt": b"wet"}
@@ -142,21 +162,6 @@ def test_an_archive_that_expands_too_far_is_refused_unopened(tmp_path, monkeypat
     with pytest.raises(InputError, match="200 times"):
         archives.extract_zip(tmp_path / "a.zip", tmp_path / "out", "a.zip")
     assert list((tmp_path / "out").iterdir()) == []
-
-
-def test_a_deleted_video_waits_in_the_bin_with_its_labels(api, annotator, supervisor, project, video):
-    edit(api(annotator), video, "b1", ("a", None, square(0)))
-    url, client = f"/api/videos/{video.pk}/", api(supervisor)
-    assert api(annotator).delete(url).status_code == 403
-    assert client.delete(url).status_code == 204
-    assert client.get(url).status_code == 404
-    assert len(client.get(f"/api/projects/{project.pk}/binned-videos/").json()) == 1
-    assert client.post(f"/api/binned-videos/{video.pk}/").json()["labelled_frames"] == 1
-    assert list(shapes_on(client, video)) == ["a"]
-    assert client.delete(f"/api/binned-videos/{video.pk}/").status_code == 404
-    client.delete(url)
-    assert client.delete(f"/api/binned-videos/{video.pk}/").status_code == 204
-    assert not Video.with_binned.exists()
 
 
 def test_each_calibration_has_a_new_revision(video, supervisor):

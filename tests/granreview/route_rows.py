@@ -60,5 +60,6 @@ def make_rows(project, owner, tmp_path):
         "note_id": run.review_notes.create(author=owner, tracklet=1, frame=0, text="Any"),
     }
     values = {name: row.pk for name, row in rows.items()} | {"frame": 0, "index": 0, "track_id": 1}
-    in_bin = {"project_id": binned_project.pk, "video_id": binned_video.pk}
+    values |= {"kind": "video", "item_id": binned_video.pk}
+    in_bin = {"project_id": binned_project.pk}
     return lambda route: values | in_bin if route.startswith("api/bin") else values

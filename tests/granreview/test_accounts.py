@@ -90,6 +90,8 @@ def test_deactivation_ends_sessions_and_tokens_but_spares_the_last_administrator
 
     admin.patch(f"/api/users/{person.pk}/", {"is_active": False})
     assert [client.get("/api/projects/").status_code for client in (browser, script)] == [401, 401]
+    admin.patch(f"/api/users/{person.pk}/", {"is_active": True})
+    assert [client.get("/api/projects/").status_code for client in (browser, script)] == [401, 401]
     assert admin.patch(f"/api/users/{administrator.pk}/", {"is_administrator": False}).status_code == 400
     assert admin.get("/api/status/").status_code == 200
 
@@ -99,3 +101,30 @@ def test_a_revoked_token_stops_working(api, person):
     script.credentials(HTTP_AUTHORIZATION=f"Bearer {made['secret']}")
     assert script.delete(f"/api/tokens/{made['token']['id']}/").status_code == 204
     assert script.get("/api/projects/").status_code == 401
+
+
+def test_a_new_link_lifts_the_lock_and_the_log_tells_the_story(api, administrator, person, settings):
+    admin, client, limit = api(administrator), api(), settings.AXES_FAILURE_LIMIT
+    sign_in(client, username="a password in the wrong box")
+    assert [sign_in(client, password="wrong").status_code for _ in range(limit + 3)][-4:] == [429] * 4
+    token = admin.post(f"/api/users/{person.pk}/link/").json()["link"].partition("token=")[2]
+    client.post("/api/invitation/", {"token": token, "password": "angular basalt chips"})
+    assert sign_in(api(), password="angular basalt chips").status_code == 200
+    client.delete(f"/api/tokens/{client.post('/api/tokens/', {'name': 'Batch'}).json()['token']['id']}/")
+    admin.patch(f"/api/users/{person.pk}/", {"is_active": False})
+
+    log = admin.get("/api/audit/").json()
+    assert [(event["actor"], event["summary"]) for event in reversed(log)] == [
+        *[(None, "Failed to sign in as Mei")] * limit,
+        (administrator.pk, "Made a new-password link for Mei"),
+        (person.pk, "Chose a password through a link"),
+        (person.pk, "Signed in"),
+        (person.pk, "Made the API token “Batch”"),
+        (person.pk, "Revoked the API token “Batch”"),
+        (administrator.pk, "Deactivated Mei"),
+    ]
+    assert admin.get("/api/audit/", {"before": log[1]["number"], "actor": person.pk}).json() == log[2:5]
+
+
+def test_little_is_parsed_for_someone_who_has_not_signed_in(api):
+    assert sign_in(api(), password="x" * 100_000).status_code == 413

@@ -20,6 +20,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/audit/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The newest hundred sign-ins and changes to accounts. */
+        get: operations["get_audit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/axis-sessions/{session_id}/": {
         parameters: {
             query?: never;
@@ -81,24 +98,6 @@ export interface paths {
         post: operations["post_bin_project_id"];
         /** @description Deletes the project and its files for good. */
         delete: operations["delete_bin_project_id"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/binned-videos/{video_id}/": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /** @description Takes it out of the bin. */
-        post: operations["post_binned_videos_video_id"];
-        /** @description Deletes it for good, with its labels and runs. */
-        delete: operations["delete_binned_videos_video_id"];
         options?: never;
         head?: never;
         patch?: never;
@@ -382,17 +381,36 @@ export interface paths {
         patch: operations["patch_projects_project_id"];
         trace?: never;
     };
-    "/api/projects/{project_id}/binned-videos/": {
+    "/api/projects/{project_id}/bin/": {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        get: operations["get_projects_project_id_binned_videos"];
+        /** @description The latest first. */
+        get: operations["get_projects_project_id_bin"];
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/bin/{kind}/{item_id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Takes it out of the bin. */
+        post: operations["post_projects_project_id_bin_kind_item_id"];
+        /** @description Deletes it for good, with its files and whatever belongs to it. */
+        delete: operations["delete_projects_project_id_bin_kind_item_id"];
         options?: never;
         head?: never;
         patch?: never;
@@ -683,7 +701,26 @@ export interface paths {
         };
         get: operations["get_projects_project_id_runs"];
         put?: never;
-        post?: never;
+        /** @description Analyses many videos with the same settings, each as a job of its own. */
+        post: operations["post_projects_project_id_runs"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/server-folder/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The footage in the folder that an administrator has opened for import, or in one below it. */
+        get: operations["get_projects_project_id_server_folder"];
+        put?: never;
+        /** @description Copies footage from there into the project. */
+        post: operations["post_projects_project_id_server_folder"];
         delete?: never;
         options?: never;
         head?: never;
@@ -697,7 +734,8 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** @description Your uploads that were begun with a fingerprint and not finished. */
+        get: operations["get_projects_project_id_uploads"];
         put?: never;
         post: operations["post_projects_project_id_uploads"];
         delete?: never;
@@ -1334,7 +1372,8 @@ export interface paths {
         get: operations["get_uploads_upload_id"];
         put?: never;
         post?: never;
-        delete?: never;
+        /** @description Gives the upload up, and frees its space. */
+        delete: operations["delete_uploads_upload_id"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1900,6 +1939,8 @@ export interface components {
         AssistPrepareRequest: {
             /** @description Where to begin in a large picture */
             near?: number[];
+            /** @description The levels that SAM sees as black and white, in footage of more than 8 bits */
+            levels?: number[] | null;
         };
         AssistPrepared: {
             /**
@@ -1918,6 +1959,8 @@ export interface components {
             points?: number[][];
             include?: boolean[];
             box?: number[] | null;
+            /** @description The levels that SAM sees as black and white, in footage of more than 8 bits */
+            levels?: number[] | null;
         };
         AssistStatus: {
             /**
@@ -1966,6 +2009,24 @@ export interface components {
         AxisStepRequest: {
             /** @description Two ends; null skips the step */
             points: number[][] | null;
+        };
+        BatchRequest: {
+            /** @description null: the analysis labels a frame itself */
+            model: number | null;
+            /** Format: double */
+            grain_px?: number | null;
+            /**
+             * @description Default: the model's own
+             *
+             *     * `rigid` - rigid
+             *     * `deepsort` - deepsort
+             *     * `masktrack` - masktrack
+             *     * `iou` - iou
+             * @enum {string}
+             */
+            tracker?: "rigid" | "deepsort" | "masktrack" | "iou";
+            /** @description Default: every video, photographs aside, that this model has not analysed yet */
+            videos?: number[];
         };
         /** Bed */
         Bed: {
@@ -2018,6 +2079,14 @@ export interface components {
             surface_settlement: (number | null)[];
             /** Centre Settlement */
             centre_settlement: (number | null)[];
+        };
+        Binned: {
+            /** @description Such as video, run, model or dataset */
+            kind: string;
+            id: number;
+            name: string;
+            /** Format: date-time */
+            binned_at: string;
         };
         BulkApprovalRequest: {
             /** @description The revision that the sender was looking at */
@@ -3329,6 +3398,8 @@ export interface components {
             grain_px?: number | null;
             /** @default grain */
             label: string;
+            /** @description The levels that SAM sees as black and white, in footage of more than 8 bits */
+            levels?: number[] | null;
         };
         /** Provenance */
         Provenance: {
@@ -3576,6 +3647,29 @@ export interface components {
             labelled: number;
             ignored: number;
         };
+        ServerEntry: {
+            name: string;
+            /** @description null for a folder */
+            size: number | null;
+        };
+        ServerImportRequest: {
+            /** @description Files or folders, relative to the server's folder */
+            paths: string[];
+            /**
+             * @description * `sequence` - sequence
+             *     * `photos` - photos
+             * @default sequence
+             * @enum {string}
+             */
+            images_as: "sequence" | "photos";
+        };
+        ServerListing: {
+            /** @description Whether an administrator has opened a folder */
+            allowed: boolean;
+            /** @description The first 500, folders first */
+            entries: components["schemas"]["ServerEntry"][];
+            total: number;
+        };
         ServerStatus: {
             database: string;
             broker: string;
@@ -3703,6 +3797,14 @@ export interface components {
             mapping: {
                 [key: string]: unknown;
             } | null;
+        };
+        SiteEvent: {
+            readonly number: number;
+            readonly actor: number | null;
+            readonly summary: string;
+            readonly address: string;
+            /** Format: date-time */
+            readonly created_at: string;
         };
         /** Sizes */
         Sizes: {
@@ -3995,12 +4097,20 @@ export interface components {
         TurntableState: {
             turntable: components["schemas"]["Turntable"] | null;
         };
+        UnfinishedUpload: {
+            id: number;
+            name: string;
+            size: number;
+            received: number;
+        };
         Upload: {
             readonly id: number;
             files: components["schemas"]["UploadedFile"][];
         };
         UploadRequest: {
             files: components["schemas"]["UploadedFileRequest"][];
+            /** @description Such as the files' times. Sending the same again gives the same upload, to carry on */
+            fingerprint?: string;
         };
         UploadedFile: {
             /** @description May include folders */
@@ -4161,6 +4271,30 @@ export interface operations {
             };
         };
     };
+    get_audit: {
+        parameters: {
+            query?: {
+                /** @description A user's id */
+                actor?: number;
+                /** @description Only events with a lower number */
+                before?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SiteEvent"][];
+                };
+            };
+        };
+    };
     get_axis_sessions_session_id: {
         parameters: {
             query?: never;
@@ -4274,47 +4408,6 @@ export interface operations {
             header?: never;
             path: {
                 project_id: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description No response body */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-        };
-    };
-    post_binned_videos_video_id: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                video_id: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Video"];
-                };
-            };
-        };
-    };
-    delete_binned_videos_video_id: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                video_id: number;
             };
             cookie?: never;
         };
@@ -4870,7 +4963,7 @@ export interface operations {
             };
         };
     };
-    get_projects_project_id_binned_videos: {
+    get_projects_project_id_bin: {
         parameters: {
             query?: never;
             header?: never;
@@ -4886,8 +4979,52 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Video"][];
+                    "application/json": components["schemas"]["Binned"][];
                 };
+            };
+        };
+    };
+    post_projects_project_id_bin_kind_item_id: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                item_id: number;
+                kind: string;
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    delete_projects_project_id_bin_kind_item_id: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                item_id: number;
+                kind: string;
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };
@@ -5086,8 +5223,14 @@ export interface operations {
     get_projects_project_id_events: {
         parameters: {
             query?: {
+                /** @description A user's id */
+                actor?: number;
                 /** @description Only events with a lower number */
                 before?: number;
+                /** @description Leaves out what jobs did */
+                by_people?: boolean;
+                /** @description Kinds to leave out, with commas between */
+                without?: string;
             };
             header?: never;
             path: {
@@ -5500,6 +5643,100 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Run"][];
+                };
+            };
+        };
+    };
+    post_projects_project_id_runs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BatchRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"][];
+                };
+            };
+        };
+    };
+    get_projects_project_id_server_folder: {
+        parameters: {
+            query?: {
+                path?: string;
+            };
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServerListing"];
+                };
+            };
+        };
+    };
+    post_projects_project_id_server_folder: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerImportRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
+    get_projects_project_id_uploads: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UnfinishedUpload"][];
                 };
             };
         };
@@ -6720,6 +6957,26 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Upload"];
                 };
+            };
+        };
+    };
+    delete_uploads_upload_id: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                upload_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };

@@ -17,16 +17,17 @@ const VIDEOS = ["/api/projects/{project_id}/videos/", "/api/videos/{video_id}/"]
 const MODELS = "/api/projects/{project_id}/models/";
 const CURVES = "/api/runs/{run_id}/tracks/{track_id}/";
 const RUNS = "/api/projects/{project_id}/runs/";
+const REVIEWS = "/api/projects/{project_id}/reviews/";
 
 /** What each family of events makes stale. */
 const STALE_AFTER: Record<string, readonly (keyof paths)[]> = {
   project: ["/api/projects/{project_id}/"],
   member: ["/api/projects/{project_id}/", "/api/projects/{project_id}/members/"],
-  video: [...VIDEOS, "/api/projects/{project_id}/binned-videos/", CURVES],
+  video: [...VIDEOS, RUNS, CURVES],
   labels: VIDEOS,
   model: [MODELS, RUNS],
-  run: [RUNS, CURVES],
-  review: [CURVES, "/api/projects/{project_id}/reviews/"],
+  run: [RUNS, CURVES, REVIEWS],
+  review: [CURVES, REVIEWS],
 };
 
 export function InProject() {

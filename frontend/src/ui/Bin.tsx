@@ -1,51 +1,39 @@
-import { Button, Group, Paper, Text } from "@mantine/core";
+import { Button, Group, Text } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
 import { FormDialog } from "./FormDialog";
-import { SectionTitle } from "./Section";
-
-type Item = { id: number; name: string };
 
 interface Props {
-  items?: Item[];
-  /** What goes when an item is erased, such as "Its labels". */
-  contents: string;
-  restore(id: number): Promise<unknown>;
-  erase(id: number): Promise<unknown>;
-  onChange(): unknown;
+  name: string;
+  /** What happens when it is erased, such as "Its labels are erased too." */
+  consequence: string;
+  restore(): Promise<unknown>;
+  erase(): Promise<unknown>;
 }
 
-export function Bin({ items, contents, restore, erase, onChange }: Props) {
-  const restoring = useMutation({ mutationFn: restore, onSuccess: () => onChange() });
-  const [doomed, setDoomed] = useState<Item | null>(null);
-  if (!items?.length) return null;
+/** The two ways out of a bin. */
+export function BinButtons({ name, consequence, restore, erase }: Props) {
+  const restoring = useMutation({ mutationFn: restore });
+  const [asking, { open, close }] = useDisclosure();
   return (
-    <Paper component="section" aria-label="Bin" withBorder p="md" mt="lg">
-      <SectionTitle>Bin</SectionTitle>
-      {items.map((item) => (
-        <Group key={item.id} gap="xs" mt="xs">
-          <Text flex={1} truncate>
-            {item.name}
-          </Text>
-          <Button size="xs" variant="default" onClick={() => restoring.mutate(item.id)}>
-            Restore
-          </Button>
-          <Button size="xs" variant="subtle" color="red" onClick={() => setDoomed(item)}>
-            Delete for good
-          </Button>
-        </Group>
-      ))}
-      {doomed && (
+    <Group gap="xs" wrap="nowrap">
+      <Button size="xs" variant="default" loading={restoring.isPending} onClick={() => restoring.mutate()}>
+        Restore
+      </Button>
+      <Button size="xs" variant="subtle" color="red" onClick={open}>
+        Delete for good
+      </Button>
+      {asking && (
         <FormDialog
-          title={`Delete ${doomed.name} for good?`}
+          title={`Delete ${name} for good?`}
           action="Delete"
           danger
-          onSubmit={() => erase(doomed.id).then(() => onChange())}
-          onClose={() => setDoomed(null)}
+          onSubmit={erase}
+          onClose={close}
         >
-          <Text>{contents} are erased. This cannot be undone.</Text>
+          <Text>{consequence} This cannot be undone.</Text>
         </FormDialog>
       )}
-    </Paper>
+    </Group>
   );
 }

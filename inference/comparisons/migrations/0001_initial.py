@@ -24,6 +24,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("binned_at", models.DateTimeField(null=True)),
                 ("truth", models.CharField(max_length=500)),
                 ("entries", models.JSONField(default=list)),
                 (

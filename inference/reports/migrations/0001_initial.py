@@ -28,6 +28,7 @@ class Migration(migrations.Migration):
                 ("title", models.CharField(max_length=300)),
                 ("formats", models.JSONField()),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("binned_at", models.DateTimeField(null=True)),
                 ("file_name", models.CharField(blank=True, max_length=300)),
                 ("size_bytes", models.PositiveBigIntegerField(default=0)),
                 ("sha256", models.CharField(blank=True, max_length=64)),

@@ -167,11 +167,9 @@ def sample(request: Request, run_id: int) -> Response:
 @extend_schema(responses=s.ReviewTallySerializer(many=True))
 @api_view(["GET"])
 def tallies(request: Request, project_id: int) -> Response:
-    reviews = Review.objects.filter(run__project=get_project(request, project_id)).select_related(
-        "run__video"
-    )
+    reviews = Review.objects.filter(run__project=get_project(request, project_id), run__binned_at=None)
     found = []
-    for review in reviews:
+    for review in reviews.select_related("run__video"):
         lapsed = (
             review.approved if review.calibration_revision != review.run.video.calibration_revision else 0
         )

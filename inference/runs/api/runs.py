@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from annotation.api import IdField
 from annotation.models import Video
 from granreview.api.bodies import body_of, query_of
 from granreview.api.projects import ProjectSerializer
@@ -45,6 +46,15 @@ class AnalysisSerializer(serializers.Serializer):
     tracker = serializers.ChoiceField(TRACKERS, required=False, help_text="Default: the model's own")
 
 
+class BatchSerializer(AnalysisSerializer):
+    videos = serializers.ListField(
+        child=IdField(),
+        required=False,
+        max_length=10_000,
+        help_text="Default: every video, photographs aside, that this model has not analysed yet",
+    )
+
+
 class RunQuerySerializer(serializers.Serializer):
     video = serializers.IntegerField(min_value=0, max_value=2**62, required=False)
 
@@ -54,12 +64,21 @@ class DemoSerializer(serializers.Serializer):
     job = JobSerializer()
 
 
-@extend_schema(parameters=[RunQuerySerializer], responses=RunSerializer(many=True))
-@api_view(["GET"])
-def runs(request: Request, project_id: int) -> Response:
-    found = get_project(request, project_id).runs.filter(video__binned_at=None)
-    found = found.filter(**query_of(request, RunQuerySerializer))
-    return Response(RunSerializer(found.select_related("job"), many=True).data)
+class RunsView(APIView):
+    @extend_schema(parameters=[RunQuerySerializer], responses=RunSerializer(many=True))
+    def get(self, request: Request, project_id: int) -> Response:
+        found = get_project(request, project_id).runs.filter(video__binned_at=None)
+        found = found.filter(**query_of(request, RunQuerySerializer))
+        return Response(RunSerializer(found.select_related("job"), many=True).data)
+
+    @extend_schema(request=BatchSerializer, responses={201: RunSerializer(many=True)})
+    def post(self, request: Request, project_id: int) -> Response:
+        """Analyses many videos with the same settings, each as a job of its own."""
+        project = get_project(request, project_id)
+        body = body_of(request, BatchSerializer)
+        body["model"] = model_in(project, body["model"])
+        started = actions.start_batch(project, user_of(request), **body)
+        return Response(RunSerializer(started, many=True).data, 201)
 
 
 @extend_schema(request=AnalysisSerializer, responses={201: RunSerializer})

@@ -4,8 +4,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotation.imports.actions import import_folder_now
-from annotation.videos.actions import purge_video
 from annotation.videos.ingest import add_video_now
+from granreview.bin import purge
 from inference.engine.simulate import SimulateOptions, simulate
 from inference.runs.actions import start_run
 from inference.runs.models import Run, TrainedModel
@@ -81,7 +81,7 @@ def test_deleting_a_video_removes_its_results_and_stops_its_jobs(
 ):
     folder, job = finished_run(video).folder, start_run(video, supervisor).job
     with django_capture_on_commit_callbacks(execute=True):
-        purge_video(video, supervisor)
+        purge(video, supervisor)
     job.refresh_from_db()
     assert (job.state, folder.exists(), Run.objects.exists()) == ("cancelled", False, False)
 

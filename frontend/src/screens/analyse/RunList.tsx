@@ -1,13 +1,11 @@
-import { Badge, Button, Group, Menu, Table, Text } from "@mantine/core";
-import { useDisclosure } from "@mantine/hooks";
+import { Badge, Button, Group, Menu, Table } from "@mantine/core";
 import { Link } from "react-router";
-import { client, ofRun } from "@/api/client";
 import type { Run } from "@/api/types";
 import { useVideo } from "@/app/context";
 import { JobProgress } from "@/app/JobProgress";
 import { measurementsLink, videoLink } from "@/app/links";
 import { useRunsOf } from "@/app/lists";
-import { FormDialog } from "@/ui/FormDialog";
+import { MoveToBin } from "@/app/MoveToBin";
 import { count, dateTime } from "@/ui/format";
 import { ListTable } from "@/ui/ListTable";
 import { RowMenu } from "@/ui/RowMenu";
@@ -26,7 +24,6 @@ export function RunList() {
 
 function RunRow({ run }: { run: Run }) {
   const video = useVideo();
-  const [deleting, { open, close }] = useDisclosure();
   return (
     <Table.Tr>
       <Table.Td>{run.id}</Table.Td>
@@ -52,22 +49,9 @@ function RunRow({ run }: { run: Run }) {
                 Download CSV
               </Menu.Item>
             )}
-            <Menu.Item color="red" onClick={open}>
-              Delete
-            </Menu.Item>
+            <MoveToBin kind="run" id={run.id} name={`Analysis ${run.id}`} />
           </RowMenu>
         </Group>
-        {deleting && (
-          <FormDialog
-            title="Delete this analysis?"
-            action="Delete"
-            danger
-            onSubmit={() => client.DELETE("/api/runs/{run_id}/", ofRun(run.id))}
-            onClose={close}
-          >
-            <Text>Its tracks and their review go with it. This cannot be undone.</Text>
-          </FormDialog>
-        )}
       </Table.Td>
     </Table.Tr>
   );

@@ -1,13 +1,13 @@
-import { Button, Group, Menu, Paper, Select, Text } from "@mantine/core";
+import { Button, Group, Paper, Select } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { IconPlus, IconScale } from "@tabler/icons-react";
-import { api, client, ofProject, refresh, type Schemas } from "@/api/client";
+import { api, ofProject, refresh, type Schemas } from "@/api/client";
 import { useProject } from "@/app/context";
 import { useProjectEvent } from "@/app/events";
 import { JobProgress } from "@/app/JobProgress";
+import { MoveToBin } from "@/app/MoveToBin";
 import { useUrlNumber } from "@/app/url";
 import { EmptyState } from "@/ui/EmptyState";
-import { FormDialog } from "@/ui/FormDialog";
 import { dateTime } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
@@ -21,8 +21,8 @@ const ONE = "/api/comparisons/{comparison_id}/";
 
 export default function Compare() {
   const comparisons = api.useQuery("get", LIST, ofProject(useProject().id));
-  useProjectEvent("comparison.changed", () => void refresh(LIST, ONE));
-  useProjectEvent("comparison.deleted", () => void refresh(LIST));
+  useProjectEvent("comparison.changed", () => void refresh(ONE));
+  useProjectEvent("comparison.", () => void refresh(LIST));
   const [id, choose] = useUrlNumber("comparison");
   const [adding, { open, close }] = useDisclosure();
   const add = (
@@ -65,7 +65,6 @@ interface ShownProps {
 function Shown({ list, id, onChoose }: ShownProps) {
   const params = { path: { comparison_id: id } };
   const comparison = api.useQuery("get", ONE, { params });
-  const [deleting, { open, close }] = useDisclosure();
   return (
     <>
       <Group gap="xs">
@@ -81,9 +80,7 @@ function Shown({ list, id, onChoose }: ShownProps) {
           }))}
         />
         <RowMenu name="this comparison">
-          <Menu.Item color="red" onClick={open}>
-            Delete
-          </Menu.Item>
+          <MoveToBin kind="comparison" id={id} name="The comparison" />
         </RowMenu>
       </Group>
       <Loaded query={comparison}>
@@ -100,17 +97,6 @@ function Shown({ list, id, onChoose }: ShownProps) {
           )
         }
       </Loaded>
-      {deleting && (
-        <FormDialog
-          title="Delete this comparison?"
-          action="Delete"
-          danger
-          onSubmit={() => client.DELETE(ONE, { params })}
-          onClose={close}
-        >
-          <Text>The models and analyses stay.</Text>
-        </FormDialog>
-      )}
     </>
   );
 }

@@ -13,14 +13,14 @@ import {
 } from "@mantine/core";
 import { useState } from "react";
 import { Link } from "react-router";
-import { api, client } from "@/api/client";
+import { api } from "@/api/client";
 import { useHasRole } from "@/app/context";
 import { videoLink } from "@/app/links";
 import { useModels, useVideos } from "@/app/lists";
+import { MoveToBin } from "@/app/MoveToBin";
 import { distinctColour } from "@/canvas/colours";
 import { ExportForm } from "@/screens/labels/ExportForm";
 import { COVERED } from "@/screens/labels/PolicyCard";
-import { FormDialog } from "@/ui/FormDialog";
 import { capitalise, count, dateTime, quantity } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
 import { RowMenu } from "@/ui/RowMenu";
@@ -30,7 +30,7 @@ import { type Dataset, datasetName } from "./list";
 const DATASET = "/api/datasets/{dataset_id}/";
 
 export function DatasetCard({ dataset }: { dataset: Dataset }) {
-  const [dialog, setDialog] = useState<"frames" | "export" | "delete" | null>(null);
+  const [dialog, setDialog] = useState<"frames" | "export" | null>(null);
   const supervises = useHasRole("supervisor");
   const models = useModels().data?.filter((model) => model.dataset === dataset.id) ?? [];
   const close = () => setDialog(null);
@@ -63,9 +63,7 @@ export function DatasetCard({ dataset }: { dataset: Dataset }) {
         </Button>
         <RowMenu name={name}>
           <Menu.Item onClick={() => setDialog("frames")}>List the frames</Menu.Item>
-          <Menu.Item color="red" disabled={!supervises} onClick={() => setDialog("delete")}>
-            Delete
-          </Menu.Item>
+          <MoveToBin kind="dataset" id={dataset.id} name={name} disabled={!supervises} />
         </RowMenu>
       </Group>
       <SimpleGrid cols={2} spacing={48}>
@@ -102,17 +100,6 @@ export function DatasetCard({ dataset }: { dataset: Dataset }) {
       <Modal opened={dialog === "frames"} onClose={close} title={name} size="lg">
         <Frames dataset={dataset} />
       </Modal>
-      {dialog === "delete" && (
-        <FormDialog
-          title={`Delete ${name}?`}
-          action="Delete"
-          danger
-          onSubmit={() => client.DELETE(DATASET, { params: { path: { dataset_id: dataset.id } } })}
-          onClose={close}
-        >
-          <Text>The labels themselves stay.</Text>
-        </FormDialog>
-      )}
     </Paper>
   );
 }

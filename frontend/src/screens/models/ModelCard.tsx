@@ -8,6 +8,7 @@ import { VideoContext } from "@/app/context";
 import { isActive, useJob } from "@/app/events";
 import { JobProgress } from "@/app/JobProgress";
 import { videoLink } from "@/app/links";
+import { MoveToBin } from "@/app/MoveToBin";
 import { datasetName, useDatasets } from "@/screens/datasets/list";
 import { FormDialog } from "@/ui/FormDialog";
 import { dateTime, quantity } from "@/ui/format";
@@ -84,9 +85,8 @@ export function ModelCard({ model, onFineTune }: { model: Model; onFineTune(): v
 }
 
 function ModelMenu({ model, onFineTune }: { model: Model; onFineTune(): void }) {
-  const [dialog, setDialog] = useState<"rename" | "delete" | null>(null);
+  const [renaming, setRenaming] = useState(false);
   const params = { path: { model_id: model.id } };
-  const close = () => setDialog(null);
   return (
     <>
       <RowMenu name={model.name}>
@@ -98,30 +98,17 @@ function ModelMenu({ model, onFineTune }: { model: Model; onFineTune(): void }) 
             </Menu.Item>
           </>
         )}
-        <Menu.Item onClick={() => setDialog("rename")}>Rename</Menu.Item>
-        <Menu.Item color="red" onClick={() => setDialog("delete")}>
-          Delete
-        </Menu.Item>
+        <Menu.Item onClick={() => setRenaming(true)}>Rename</Menu.Item>
+        <MoveToBin kind="model" id={model.id} name={model.name} />
       </RowMenu>
-      {dialog === "rename" && (
+      {renaming && (
         <FormDialog
           title="Rename the model"
           action="Save"
           onSubmit={({ name }) => client.PATCH("/api/models/{model_id}/", { params, body: { name } })}
-          onClose={close}
+          onClose={() => setRenaming(false)}
         >
           <TextInput name="name" label="Name" defaultValue={model.name} data-autofocus required />
-        </FormDialog>
-      )}
-      {dialog === "delete" && (
-        <FormDialog
-          title={`Delete ${model.name}?`}
-          action="Delete"
-          danger
-          onSubmit={() => client.DELETE("/api/models/{model_id}/", { params })}
-          onClose={close}
-        >
-          <Text>Analyses made with it stay. This cannot be undone.</Text>
         </FormDialog>
       )}
     </>

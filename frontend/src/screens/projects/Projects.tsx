@@ -5,17 +5,17 @@ import { Link, useNavigate } from "react-router";
 import { api, client, dataOf, ofProject, refresh } from "@/api/client";
 import type { Project } from "@/api/types";
 import { projectLink } from "@/app/links";
-import { Bin } from "@/ui/Bin";
+import { BinButtons } from "@/ui/Bin";
 import { FormDialog } from "@/ui/FormDialog";
 import { capitalise, dateTime } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
+import { SectionTitle } from "@/ui/Section";
 import { DemoButton, DemoOffer } from "./DemoOffer";
 import classes from "./Projects.module.css";
 
 export default function Projects() {
   const projects = api.useQuery("get", "/api/projects/");
-  const binned = api.useQuery("get", "/api/bin/");
   const [creating, { open, close }] = useDisclosure();
   const hasAny = Boolean(projects.data?.length);
   const actions = (
@@ -45,15 +45,33 @@ export default function Projects() {
           )
         }
       </Loaded>
-      <Bin
-        items={binned.data}
-        contents="Its footage, labels, models, results and reports"
-        restore={(id) => client.POST("/api/bin/{project_id}/", ofProject(id))}
-        erase={(id) => client.DELETE("/api/bin/{project_id}/", ofProject(id))}
-        onChange={() => refresh("/api/bin/", "/api/projects/")}
-      />
+      <BinnedProjects />
       {creating && <NewProject onClose={close} />}
     </Page>
+  );
+}
+
+function BinnedProjects() {
+  const binned = api.useQuery("get", "/api/bin/").data;
+  const changed = () => refresh("/api/bin/", "/api/projects/");
+  if (!binned?.length) return null;
+  return (
+    <Paper component="section" aria-label="Bin" withBorder p="md" mt="lg">
+      <SectionTitle>Bin</SectionTitle>
+      {binned.map(({ id, name }) => (
+        <Group key={id} gap="xs" mt="xs">
+          <Text flex={1} truncate>
+            {name}
+          </Text>
+          <BinButtons
+            name={name}
+            consequence="Its footage, labels, models, results and reports are erased."
+            restore={() => client.POST("/api/bin/{project_id}/", ofProject(id)).then(changed)}
+            erase={() => client.DELETE("/api/bin/{project_id}/", ofProject(id)).then(changed)}
+          />
+        </Group>
+      ))}
+    </Paper>
   );
 }
 

@@ -1,10 +1,11 @@
 import { Badge, Button, Group, Menu, Modal, Stack, Table, Text } from "@mantine/core";
 import { IconDownload, IconFileText } from "@tabler/icons-react";
 import { useState } from "react";
-import { api, refresh, type Schemas } from "@/api/client";
+import { refresh, type Schemas } from "@/api/client";
 import { useHasRole } from "@/app/context";
 import { useProjectEvent } from "@/app/events";
 import { JobProgress } from "@/app/JobProgress";
+import { MoveToBin } from "@/app/MoveToBin";
 import { EmptyState } from "@/ui/EmptyState";
 import { dateTime, fileSize } from "@/ui/format";
 import { ListTable } from "@/ui/ListTable";
@@ -45,7 +46,6 @@ export function ReportList({ runs }: { runs?: number[] }) {
 
 function Row({ report }: { report: Report }) {
   const [showing, setShowing] = useState(false);
-  const remove = api.useMutation("delete", "/api/reports/{report_id}/");
   const mayDelete = useHasRole("supervisor") && !report.issued;
   const name = report.file_name || report.title;
   return (
@@ -93,13 +93,7 @@ function Row({ report }: { report: Report }) {
             <Menu.Item disabled={!report.file_name} onClick={() => setShowing(true)}>
               Where it came from
             </Menu.Item>
-            <Menu.Item
-              color="red"
-              disabled={!mayDelete}
-              onClick={() => remove.mutate({ params: { path: { report_id: report.id } } })}
-            >
-              Delete
-            </Menu.Item>
+            <MoveToBin kind="report" id={report.id} name={name} disabled={!mayDelete} />
           </RowMenu>
         </Group>
         <Modal opened={showing} onClose={() => setShowing(false)} title={name} size="lg">

@@ -5,8 +5,8 @@ import { api, INLINE_ERROR, ofProject } from "@/api/client";
 import { useProject } from "@/app/context";
 import { Card } from "@/ui/Card";
 import { Form } from "@/ui/Form";
-import { Page } from "@/ui/Page";
 import { Members } from "./Members";
+import { SettingsPage } from "./SettingsPage";
 
 export default function Settings() {
   const project = useProject();
@@ -17,7 +17,7 @@ export default function Settings() {
   });
   const bin = api.useMutation("delete", "/api/projects/{project_id}/", { onSuccess: () => navigate("/") });
   return (
-    <Page title="Settings" width={780}>
+    <SettingsPage part="settings">
       <Members />
       <Card title="Project">
         <Form
@@ -32,13 +32,13 @@ export default function Settings() {
         </Form>
       </Card>
       <Card
-        title="Bin"
+        title="Delete the project"
         lead="A project in the bin is closed to everyone. You can restore it from the list of projects."
       >
         <Button variant="light" color="red" w="fit-content" onClick={() => bin.mutate(ofProject(project.id))}>
           Move to the bin
         </Button>
       </Card>
-    </Page>
+    </SettingsPage>
   );
 }

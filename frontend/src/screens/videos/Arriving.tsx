@@ -1,16 +1,24 @@
-import { Alert, Paper } from "@mantine/core";
+import { Alert, Button, Group, Paper, Stack, Text } from "@mantine/core";
 import { useLocalStorage } from "@mantine/hooks";
 import { IconAlertTriangle } from "@tabler/icons-react";
+import { api, ofProject, type Schemas, showError } from "@/api/client";
 import { useProject } from "@/app/context";
 import { isActive, useJobs } from "@/app/events";
 import { JobProgress, ProgressBar } from "@/app/JobProgress";
 import { duration, fileSize } from "@/ui/format";
 import { useObserved } from "@/ui/useObserved";
-import { type Sending, uploads } from "./uploads";
+import { discardUpload, type Sending, UNFINISHED, uploads } from "./uploads";
 
 const FAILURE_SHOWN_MS = 24 * 3600e3;
 
-function Failure({ title, cause, onDismiss }: { title: string; cause: string; onDismiss(): void }) {
+interface FailureProps {
+  title: string;
+  cause: string;
+  onDismiss(): void;
+  onRetry?(): void;
+}
+
+function Failure({ title, cause, onDismiss, onRetry }: FailureProps) {
   return (
     <Alert
       color="red"
@@ -22,12 +30,48 @@ function Failure({ title, cause, onDismiss }: { title: string; cause: string; on
       onClose={onDismiss}
     >
       {cause}
+      {onRetry && (
+        <Button size="xs" variant="default" display="block" mt="xs" onClick={onRetry}>
+          Try again from where it stopped
+        </Button>
+      )}
     </Alert>
   );
 }
 
-function Upload({ sending: { name, bytes, sentBytes, secondsLeft, error, dismiss } }: { sending: Sending }) {
-  if (error) return <Failure title={`Uploading ${name}`} cause={error} onDismiss={dismiss} />;
+function Unfinished({ upload, onResume }: { upload: Schemas["UnfinishedUpload"]; onResume(): void }) {
+  const title = `Uploading ${upload.name} was interrupted`;
+  return (
+    <Paper withBorder p="md" role="group" aria-label={title}>
+      <Group wrap="nowrap" gap="xs">
+        <Stack gap={2} flex={1} miw={0}>
+          <Text size="sm" fw={550} truncate>
+            {title}
+          </Text>
+          <Text size="xs" c="dimmed">
+            {fileSize(upload.received)} of {fileSize(upload.size)} arrived. Choose the same files again, and
+            it carries on from there.
+          </Text>
+        </Stack>
+        <Button
+          size="xs"
+          variant="subtle"
+          color="gray"
+          onClick={() => discardUpload(upload.id).catch(showError)}
+        >
+          Discard
+        </Button>
+        <Button size="xs" variant="light" onClick={onResume}>
+          Carry on
+        </Button>
+      </Group>
+    </Paper>
+  );
+}
+
+function Upload({ sending }: { sending: Sending }) {
+  const { name, bytes, sentBytes, secondsLeft, error, retry, cancel } = sending;
+  if (error) return <Failure title={`Uploading ${name}`} cause={error} onDismiss={cancel} onRetry={retry} />;
   return (
     <Paper withBorder p="md">
       <ProgressBar
@@ -35,18 +79,21 @@ function Upload({ sending: { name, bytes, sentBytes, secondsLeft, error, dismiss
         fraction={sentBytes / Math.max(bytes, 1)}
         doing={`${fileSize(sentBytes)} of ${fileSize(bytes)}`}
         left={secondsLeft ? `${duration(secondsLeft)} left` : undefined}
-        onCancel={dismiss}
+        onCancel={cancel}
       />
     </Paper>
   );
 }
 
 /** Footage that is being uploaded or read, and what lately could not be. */
-export function Arriving() {
+export function Arriving({ onResume }: { onResume(): void }) {
   const project = useProject();
   const sending = useObserved(uploads, ({ list }) => list).filter(
     ({ projectId }) => projectId === project.id,
   );
+  const unfinished = api
+    .useQuery("get", UNFINISHED, ofProject(project.id), { gcTime: 0 })
+    .data?.filter(({ id }) => !sending.some(({ upload }) => upload === id));
   const jobs = useJobs().filter(({ kind }) => kind === "ingest");
   const [dismissed, setDismissed] = useLocalStorage<string[]>({
     key: "dismissed-failures",
@@ -61,6 +108,9 @@ export function Arriving() {
   );
   return (
     <>
+      {unfinished?.map((upload) => (
+        <Unfinished key={upload.id} upload={upload} onResume={onResume} />
+      ))}
       {sending.map((each) => (
         <Upload key={each.id} sending={each} />
       ))}

@@ -1,18 +1,18 @@
 import { Button, Modal, Pagination, SimpleGrid, TextInput, Title } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { IconFileImport, IconPlus, IconSearch } from "@tabler/icons-react";
+import { IconFileImport, IconPlayerPlay, IconPlus, IconSearch } from "@tabler/icons-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
-import { api, client, ofProject, ofVideo } from "@/api/client";
 import type { Video } from "@/api/types";
-import { useHasRole, useProject } from "@/app/context";
+import { useProject } from "@/app/context";
 import { projectLink } from "@/app/links";
 import { useVideos } from "@/app/lists";
-import { Bin } from "@/ui/Bin";
+import { BatchDialog, BatchProgress } from "@/screens/analyse/Batch";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 import { AddFootage } from "./AddFootage";
 import { Arriving } from "./Arriving";
+import { ServerFolderButton } from "./ServerFolder";
 import { PhotoTile, VideoRow } from "./VideoRow";
 
 const SEARCH_FROM = 8;
@@ -21,6 +21,7 @@ export default function Footage() {
   const project = useProject();
   const videos = useVideos();
   const [adding, add] = useDisclosure();
+  const [batching, batch] = useDisclosure();
   const [search, setSearch] = useState("");
   const all = videos.data ?? [];
   const found = all.filter(({ name, tags }) =>
@@ -39,6 +40,11 @@ export default function Footage() {
           onChange={(event) => setSearch(event.currentTarget.value)}
         />
       )}
+      {found.length > 1 && (
+        <Button variant="default" leftSection={<IconPlayerPlay size={16} />} onClick={batch.open}>
+          Analyse all
+        </Button>
+      )}
       <Button
         variant="default"
         leftSection={<IconFileImport size={16} />}
@@ -47,6 +53,7 @@ export default function Footage() {
       >
         Import labels
       </Button>
+      <ServerFolderButton />
       {all.length > 0 && (
         <Button leftSection={<IconPlus size={16} />} onClick={add.open}>
           Add footage
@@ -56,8 +63,9 @@ export default function Footage() {
   );
   return (
     <Page title="Footage" lead={project.description} actions={actions}>
-      <Arriving />
-      <Loaded query={videos}>{(list) => list.length === 0 && <AddFootage />}</Loaded>
+      <Arriving onResume={add.open} />
+      <BatchProgress />
+      <Loaded query={videos}>{(list) => list.length === 0 && !adding && <AddFootage />}</Loaded>
       <Paged list={found.filter(({ kind }) => kind !== "photo")} size={20}>
         {(page) => page.map((video) => <VideoRow key={video.id} video={video} />)}
       </Paged>
@@ -78,21 +86,8 @@ export default function Footage() {
       <Modal opened={adding} onClose={add.close} title="Add footage" size="lg">
         <AddFootage onStarted={add.close} />
       </Modal>
-      {useHasRole("supervisor") && <BinnedFootage />}
+      {batching && <BatchDialog videos={found} onClose={batch.close} />}
     </Page>
-  );
-}
-
-function BinnedFootage() {
-  const binned = api.useQuery("get", "/api/projects/{project_id}/binned-videos/", ofProject(useProject().id));
-  return (
-    <Bin
-      items={binned.data}
-      contents="Its labels, analyses and reviews"
-      restore={(id) => client.POST("/api/binned-videos/{video_id}/", ofVideo(id))}
-      erase={(id) => client.DELETE("/api/binned-videos/{video_id}/", ofVideo(id))}
-      onChange={binned.refetch}
-    />
   );
 }
 

@@ -2,17 +2,17 @@ import { Menu, TagsInput, TextInput } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { useState } from "react";
 import { Link } from "react-router";
-import { api, client, ofVideo } from "@/api/client";
+import { client, ofVideo } from "@/api/client";
 import type { Video } from "@/api/types";
 import { useHasRole } from "@/app/context";
 import { projectLink } from "@/app/links";
 import { useVideos } from "@/app/lists";
+import { MoveToBin } from "@/app/MoveToBin";
 import { FormDialog } from "@/ui/FormDialog";
 import { RowMenu } from "@/ui/RowMenu";
 
 export function VideoMenu({ video }: { video: Video }) {
   const [editing, { open, close }] = useDisclosure();
-  const bin = api.useMutation("delete", "/api/videos/{video_id}/");
   const mayBin = useHasRole("supervisor");
   return (
     <>
@@ -21,9 +21,7 @@ export function VideoMenu({ video }: { video: Video }) {
         <Menu.Item component={Link} to={projectLink(video.project, "labels", { video: video.id })}>
           Import its labels
         </Menu.Item>
-        <Menu.Item color="red" disabled={!mayBin} onClick={() => bin.mutate(ofVideo(video.id))}>
-          Move to the bin
-        </Menu.Item>
+        <MoveToBin kind="video" id={video.id} name={video.name} disabled={!mayBin} />
       </RowMenu>
       {editing && <NameAndTags video={video} onClose={close} />}
     </>
