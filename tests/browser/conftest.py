@@ -23,7 +23,11 @@ def browser():
     with sync_playwright() as playwright:
         # "lab-pc" is the test server under a name that, as in a lab, is not a secure context.
         yield playwright.chromium.launch(
-            executable_path=path, args=["--host-resolver-rules=MAP lab-pc 127.0.0.1", "--no-proxy-server"]
+            executable_path=path,
+            args=[
+                "--host-resolver-rules=MAP lab-pc 127.0.0.1, MAP lab-server 127.0.0.2",
+                "--no-proxy-server",
+            ],
         )
 
 
