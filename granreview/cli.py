@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from granreview import __version__
+from granreview.disk import is_disk_full
 from granreview.errors import InputError
 
 # Each module has `add_arguments(parser)` and `run(arguments)`.
@@ -22,6 +23,7 @@ COMMANDS = {
     ),
     "simulate": ("inference.commands.simulate", "Make a clip of moving grains with exact truth"),
     "convert": ("annotation.commands.convert", "Convert labels between LabelMe, COCO, YouTube-VIS and MOT"),
+    "weights": ("inference.commands.weights", "Fetch pretrained weights for a computer without internet"),
     "backup": ("granreview.commands.backup", "Copy the database and files of a server, running or not"),
     "restore": ("granreview.commands.restore", "Fill an empty data folder from a backup"),
 }
@@ -45,8 +47,10 @@ def main(argv: list[str] | None = None) -> None:
             _run_django_command(name, rest)
     except InputError as error:
         sys.exit(str(error))
-    except OSError as error:
-        if not error.strerror:
+    except Exception as error:
+        if is_disk_full(error):
+            sys.exit("The disk is full; free some space and try again.")
+        if not (isinstance(error, OSError) and error.strerror):
             raise
         sys.exit(f"{error.strerror}: {error.filename}." if error.filename else f"{error.strerror}.")
     except KeyboardInterrupt:

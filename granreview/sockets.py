@@ -1,60 +1,31 @@
 """Sockets that follow a project. The database is what they send from, so a client can always resume."""
 
 import asyncio
-from collections import defaultdict
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urlsplit
 
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.conf import settings
 from django.contrib import auth
 from django.contrib.sessions.backends.db import SessionStore
-from django.db import DatabaseError
 from django.http import HttpRequest, QueryDict
 
-from granreview.api.events import EventSerializer
-from granreview.events import socket_group
-from granreview.models import Event, Project, User
+from granreview.feeds import EVENTS_AT_ONCE, News, Viewer, follow, read_events
+from granreview.models import Project, User
 from granreview.permissions import role_in
 
 BAD_REQUEST, NOT_SIGNED_IN, NO_ACCESS = 4400, 4401, 4403
-POLL_EVERY_S = 0.1
-RECHECK_EVERY_S = 3.0  # Signing out and being deactivated record no project event.
-EVENTS_AT_ONCE = 200
 
 
-class Poller:
-    """Without Redis, wakes the sockets of projects that have new events: one query, however many sockets."""
-
-    def __init__(self) -> None:
-        self.alarms: dict[int, set[asyncio.Event]] = defaultdict(set)
-        self._task: asyncio.Task[None] | None = None
-
-    def add(self, project_id: int, alarm: asyncio.Event) -> None:
-        self.alarms[project_id].add(alarm)
-        if self._task is None or self._task.done():
-            self._task = asyncio.create_task(self._poll())
-
-    async def _poll(self) -> None:
-        seen: set[tuple[int, int]] = set()
-        while watched := [project_id for project_id, alarms in self.alarms.items() if alarms]:
-            numbers = Project.objects.filter(pk__in=watched).values_list("pk", "last_event")
-            with suppress(DatabaseError):
-                before, seen = seen, await database_sync_to_async(set)(numbers)
-                for project_id, _ in seen - before:
-                    for alarm in self.alarms[project_id]:
-                        alarm.set()
-            await asyncio.sleep(POLL_EVERY_S)
-
-
-POLLER = Poller()
+class Refused(Exception):
+    """Its argument is the code to close the socket with."""
 
 
 class ProjectFollower(AsyncJsonWebsocketConsumer):
     """Calls `catch_up` whenever the project has news, for as long as the user may see the project."""
 
+    channel_layer_alias = "none"  # The project's feed listens for all of its sockets.
     cursor_name: str  # The query parameter that says where to resume.
     cursor: int
     _following: asyncio.Task[None] | None = None
@@ -62,7 +33,7 @@ class ProjectFollower(AsyncJsonWebsocketConsumer):
     def project(self) -> Project | None:
         raise NotImplementedError
 
-    async def catch_up(self) -> None:
+    async def catch_up(self, news: News) -> None:
         """Send what lies beyond `cursor`, and move it. Set `alarm` to be called again at once."""
         raise NotImplementedError
 
@@ -85,39 +56,42 @@ class ProjectFollower(AsyncJsonWebsocketConsumer):
     async def receive(self, *args: Any, **kwargs: Any) -> None:
         """Clients only listen."""
 
-    async def wake(self, message: dict[str, str]) -> None:
-        self.alarm.set()
-
     async def _follow(self) -> None:
-        project = await database_sync_to_async(self.project)()
-        project_id = project.pk if project else 0
         code = 1011
         try:
-            if self.channel_layer:
-                await self.channel_layer.group_add(socket_group(project_id), self.channel_name)
-            else:
-                POLLER.add(project_id, self.alarm)
-            while not (refusal := await database_sync_to_async(self._refusal)()):
-                self.alarm.clear()
-                await self.catch_up()
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self.alarm.wait(), RECHECK_EVERY_S)
-            code = refusal
+            self.project_id, viewer = await database_sync_to_async(self._admit)()
+            await self._relay(viewer)
+        except Refused as refusal:
+            [code] = refusal.args
         finally:
-            POLLER.alarms[project_id].discard(self.alarm)
             with suppress(RuntimeError, OSError):  # The client has gone already.
                 await self.close(code)
-            if self.channel_layer:
-                await self.channel_layer.group_discard(socket_group(project_id), self.channel_name)
 
-    def _refusal(self) -> int | None:
+    async def _relay(self, viewer: Viewer) -> None:
+        feed, checked = follow(self.project_id, viewer, self.alarm), None
+        try:
+            while await self.alarm.wait():
+                self.alarm.clear()
+                news = feed.news
+                if standing := news.standings.get(viewer):
+                    if standing != checked:
+                        await database_sync_to_async(self._admit)()
+                        checked = standing
+                    await self.catch_up(news)
+        finally:
+            feed.leave(self.alarm)
+
+    def _admit(self) -> tuple[int, Viewer]:
+        session_key = self.scope["cookies"].get(settings.SESSION_COOKIE_NAME)
         request = HttpRequest()
-        request.session = SessionStore(self.scope["cookies"].get(settings.SESSION_COOKIE_NAME))
+        request.session = SessionStore(session_key)
         user = auth.get_user(request)
         if not isinstance(user, User):
-            return NOT_SIGNED_IN
+            raise Refused(NOT_SIGNED_IN)
         project = self.project()
-        return None if project and role_in(project, user) else NO_ACCESS
+        if not (project and role_in(project, user)):
+            raise Refused(NO_ACCESS)
+        return project.pk, Viewer(session_key, user.pk)
 
     def _origin_is_ours(self) -> bool:
         """Browsers send our cookie whichever page opens the socket, but they also say which page it was."""
@@ -125,7 +99,7 @@ class ProjectFollower(AsyncJsonWebsocketConsumer):
         origin = headers.get(b"origin")
         if origin is None or origin in settings.CSRF_TRUSTED_ORIGINS:
             return True
-        return urlsplit(origin).netloc == headers.get(b"host")
+        return origin.partition("://")[2] == headers.get(b"host")
 
 
 class EventSocket(ProjectFollower):
@@ -136,15 +110,15 @@ class EventSocket(ProjectFollower):
     def project(self) -> Project | None:
         return Project.objects.filter(pk=self.scope["url_route"]["kwargs"]["project_id"]).first()
 
-    async def catch_up(self) -> None:
-        events = await database_sync_to_async(self._next_events)()
-        for event in events:
-            await self.send_json(event)
-            self.cursor = event["number"]
-        if len(events) == EVENTS_AT_ONCE:
+    async def catch_up(self, news: News) -> None:
+        events = news.events
+        if self.cursor < news.after:
+            events = await database_sync_to_async(read_events)(self.project_id, self.cursor, news.newest)
+        for number, text in events:
+            if number > self.cursor:
+                await self.send(text)
+                self.cursor = number
+        if len(events) < EVENTS_AT_ONCE:
+            self.cursor = max(self.cursor, news.newest)
+        elif self.cursor < news.newest:
             self.alarm.set()
-
-    def _next_events(self) -> list[dict[str, Any]]:
-        project_id = self.scope["url_route"]["kwargs"]["project_id"]
-        events = Event.objects.filter(project=project_id, number__gt=self.cursor)[:EVENTS_AT_ONCE]
-        return list(map(EventSerializer().to_representation, events))

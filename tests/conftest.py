@@ -1,12 +1,18 @@
 """Fixtures for every test: a project with one person in each role, and two ways to run jobs."""
 
+import os
+from unittest import mock
+
 import hypothesis
 import pytest
+from hypothesis.internal.conjecture import providers
+from hypothesis.internal.constants_ast import Constants
 from rest_framework.test import APIClient
 
 from granreview.jobs.actions import claim_job
 from granreview.jobs.context import execute
 from granreview.models import Job, Membership, Project, Role, User
+from tests import team
 from tests.live import LiveSite
 
 # No test may depend on how fast the machine is.
@@ -15,9 +21,12 @@ hypothesis.settings.register_profile(
     derandomize=True,
     deadline=None,
     max_examples=50,
-    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+    suppress_health_check=[hypothesis.HealthCheck.too_slow, hypothesis.HealthCheck.function_scoped_fixture],
 )
 hypothesis.settings.load_profile("seeded")
+# Hypothesis also draws the literals of whichever of our modules happen to be imported, so any edit, or
+# another choice of tests, would change every test's examples. It has no setting against that.
+mock.patch.object(providers, "_get_local_constants", Constants).start()
 
 
 @pytest.fixture
@@ -95,14 +104,26 @@ def run_jobs(db, data_dir):
 
 
 @pytest.fixture(scope="session")
-def live_site(tmp_path_factory):
+def team_servers():
+    if not team.available():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL or Redis is not installed.")
+    with team.TeamServers() as servers:
+        yield servers
+
+
+@pytest.fixture(scope="session")
+def live_site(request, tmp_path_factory):
     """One real server for the whole session: make a project of your own in it."""
-    with LiveSite(tmp_path_factory.mktemp("site")) as site:
+    env = (
+        request.getfixturevalue("team_servers").new_env("site") if request.config.getoption("--team") else {}
+    )
+    with LiveSite(tmp_path_factory.mktemp("site"), env, workers=2 if env else 0) as site:
         yield site
     assert "Traceback" not in site.log.read_text(), site.log.read_text()
 
 
 def pytest_addoption(parser):
+    parser.addoption("--team", action="store_true", help="serve from PostgreSQL and Redis, with two workers")
     parser.addoption("--database-only", action="store_true", help="only tests that use the test database")
 
 

@@ -17,6 +17,11 @@ ROOT = Path(__file__).resolve().parent.parent
 ADMINISTRATOR = "admin"
 PASSWORD = "rounded quartz pebbles"
 PATIENCE_S = 300
+PROBE_ENV = {
+    "DJANGO_SETTINGS_MODULE": "tests.granreview.probe.settings",
+    "PYTHONPATH": str(ROOT),
+    "GRANREVIEW_JOB_STALE_AFTER_S": "6",
+}
 
 
 def wait_for(probe, what, timeout_s=PATIENCE_S):
@@ -26,6 +31,13 @@ def wait_for(probe, what, timeout_s=PATIENCE_S):
         assert time.monotonic() < deadline_s, f"Gave up waiting for {what}."
         time.sleep(0.1)
     return found
+
+
+def has_ended(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 class Client(httpx.Client):
@@ -73,16 +85,18 @@ class Client(httpx.Client):
 class LiveSite:
     """Use as a context manager. `stop()` and `start()` keep the data and the port.
 
-    The front end is served from GRANREVIEW_FRONTEND_DIR if that is set.
+    The front end is served from GRANREVIEW_FRONTEND_DIR if that is set. With `workers`, that many
+    `granreview worker` commands do the training and analysis.
     """
 
-    def __init__(self, folder, env=None, arguments=(), program=ROOT / "manage.py"):
+    def __init__(self, folder, env=None, arguments=(), program=ROOT / "manage.py", workers=0):
         self.data, self.log = folder / "data", folder / "server.log"
         own = ("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "REDIS_URL")
         self.env = {name: value for name, value in os.environ.items() if name not in own}
         self.env |= {"GRANREVIEW_DATA": str(self.data), **(env or {})}
         self.program, self.arguments, self.port = program, arguments, 0
         self.process = self.url = self.setup_link = None
+        self.worker_count, self.workers = workers, []
 
     def __enter__(self):
         return self.start()
@@ -98,7 +112,8 @@ class LiveSite:
 
     def start(self):
         self.log.write_text("")
-        self.process = self.launch("serve", "--port", str(self.port), *self.arguments)
+        arguments = [*self.arguments, *["--no-compute"] * bool(self.worker_count)]
+        self.process = self.launch("serve", "--port", str(self.port), *arguments)
 
         def greeting():
             assert self.process.poll() is None, self.log.read_text()
@@ -106,17 +121,21 @@ class LiveSite:
 
         self.url, self.setup_link = wait_for(greeting, "the server").groups()
         self.port = urlsplit(self.url).port
+        self.workers = [self.launch("worker") for _ in range(self.worker_count)]
         return self
 
     def stop(self):
         """As Ctrl+C does."""
-        self.process.send_signal(signal.SIGINT)
-        self.process.wait(60)
+        for process in (self.process, *self.workers):
+            process.send_signal(signal.SIGINT)
+        for process in (self.process, *self.workers):
+            process.wait(60)
 
     def processes(self, containing=""):
         """The server's descendants whose command line contains this text."""
         found = []
-        for child in psutil.Process(self.process.pid).children(recursive=True):
+        parents = [psutil.Process(process.pid) for process in (self.process, *self.workers)]
+        for child in (child for parent in parents for child in parent.children(recursive=True)):
             try:
                 found += [child] if containing in " ".join(child.cmdline()) else []
             except psutil.NoSuchProcess:

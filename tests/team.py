@@ -26,6 +26,7 @@ def available():
 
 class TeamServers:
     def __enter__(self):
+        self._sites = 0
         self.folder = Path(tempfile.mkdtemp(prefix="granreview-team-"))
         self.database_port, self.redis_port = free_port("127.0.0.1", 0), free_port("127.0.0.1", 0)
         owner = {"user": "postgres"} if os.geteuid() == 0 else {}  # PostgreSQL refuses to run as root.
@@ -47,7 +48,7 @@ class TeamServers:
         shutil.rmtree(self.folder)
 
     def start_redis(self):
-        options = ["--bind", "127.0.0.1", "--port", str(self.redis_port), "--save", ""]
+        options = ["--bind", "127.0.0.1", "--port", str(self.redis_port), "--save", "", "--databases", "64"]
         self.redis = subprocess.Popen(["redis-server", *options], cwd=self.folder, **QUIET)
 
         def listening():
@@ -56,13 +57,27 @@ class TeamServers:
 
         wait_for(listening, "Redis")
 
-    def new_env(self, name):
-        """The environment of a server with an empty database of this name."""
-        assert self._client("createdb", name) == 0
+    def stop_redis(self):
+        self.redis.kill()
+        self.redis.wait()
+
+    def new_env(self, name, kept_in=None):
+        """The environment of a server with an empty database of this name, optionally in a folder."""
+        if kept_in:
+            kept_in.mkdir()
+            shutil.chown(kept_in, self.folder.stat().st_uid)
+            assert (
+                self._client("psql", "postgres", "-c", f"CREATE TABLESPACE {name} LOCATION '{kept_in}'") == 0
+            )
+        assert self._client("createdb", name, *["--tablespace", name] * bool(kept_in)) == 0
+        self._sites += 1
         return {
             "DATABASE_URL": f"postgres://granreview@127.0.0.1:{self.database_port}/{name}",
-            "REDIS_URL": f"redis://127.0.0.1:{self.redis_port}/0",
+            "REDIS_URL": f"redis://127.0.0.1:{self.redis_port}/{self._sites}",
         }
+
+    def drop(self, name):
+        assert self._client("dropdb", "--force", name) == 0
 
     def _client(self, program, *arguments):
         address = ["-h", "127.0.0.1", "-p", str(self.database_port), "-U", "granreview"]

@@ -8,6 +8,7 @@ from granreview.commands.site import add_data_argument, open_site
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("out", type=Path, metavar="NEW_DIR")
+    parser.add_argument("--project", type=int, metavar="N", help="only this project, and the accounts")
     add_data_argument(parser)
 
 
@@ -16,5 +17,5 @@ def run(arguments: Namespace) -> None:
 
     from granreview.backup import back_up
 
-    back_up(arguments.out)
+    back_up(arguments.out, arguments.project)
     print(f"Backed up to {arguments.out}")

@@ -40,6 +40,7 @@ def run(arguments: Namespace) -> None:
     try:
         with FileLock(settings.DATA_DIR / "serve.lock", blocking=False):
             migrate()
+            (settings.DATA_DIR / "projects").mkdir(exist_ok=True)  # By which a worker knows this folder.
             supervisor = Supervisor(services, queues, arguments.gpu)
             supervisor.run(lambda: _answers(host, port), lambda: _greet(host, port))
     except Timeout:

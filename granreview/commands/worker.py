@@ -20,12 +20,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     open_site(arguments)
 
+    from django.conf import settings
+
     from granreview.backup import pending_migrations
     from granreview.jobs import Queue
     from granreview.server.supervisor import Supervisor
 
     if pending_migrations():
         raise InputError("The database is empty or from an older version; start `granreview serve` first.")
+    if not (settings.DATA_DIR / "projects").is_dir():
+        raise InputError(
+            f"{settings.DATA_DIR} is not the server's data folder; mount that, and name it with --data."
+        )
     queues = [Queue(name) for name in dict.fromkeys(arguments.queue or [Queue.COMPUTE])]
     greeting = f"Taking jobs from: {', '.join(queues)} (Ctrl+C stops)."
     Supervisor([], queues, arguments.gpu).run(lambda: True, lambda: print(greeting, flush=True))

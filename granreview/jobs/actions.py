@@ -10,7 +10,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from granreview.events import record_event
-from granreview.jobs.registry import KINDS
+from granreview.jobs.registry import KINDS, Queue
 from granreview.jobs.serializers import JobSerializer
 from granreview.models import Event, Job, Project, User
 
@@ -39,9 +39,20 @@ def send_to_worker(job: Job) -> None:
     def send() -> None:
         from granreview.celery import app
 
-        app.send_task("run_job", [job.pk], queue=KINDS[job.kind].queue.value, retry=False)
+        queue = KINDS[job.kind].queue.value
+        try:
+            app.send_task("take_jobs", [queue], queue=queue, retry=False)
+        except Exception as error:  # Each transport has errors of its own.
+            logger.warning("Could not tell the workers of job %s: %s", job.pk, error)
 
-    transaction.on_commit(send, robust=True)
+    transaction.on_commit(send)
+
+
+def waiting_in(queue: Queue) -> QuerySet[Job]:
+    """The jobs that could begin now, oldest first: one that was interrupted keeps its place."""
+    kinds = [name for name, kind in KINDS.items() if kind.queue == queue]
+    queued = Job.objects.filter(state=State.QUEUED, kind__in=kinds)
+    return queued.exclude(after__state__in=Job.ACTIVE).order_by("id")
 
 
 @transaction.atomic
@@ -86,7 +97,7 @@ def fail_job(job: Job, error: str) -> None:
 
 def cancel_job(job: Job, actor: User | None) -> None:
     """Takes effect at once: the attempt can write no more, and its worker stops it at the next heartbeat."""
-    _end(Job.objects.filter(pk=job.pk, state__in=[State.QUEUED, State.RUNNING]), State.CANCELLED, actor)
+    _end(Job.objects.filter(pk=job.pk, state__in=Job.ACTIVE), State.CANCELLED, actor)
 
 
 @transaction.atomic

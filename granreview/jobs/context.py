@@ -1,22 +1,22 @@
 """What a job's function is given, and how it is run."""
 
-import errno
 import logging
 import math
 import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.db import transaction
 from django.utils.module_loading import import_string
 
+from granreview.disk import is_disk_full, release_reserve
 from granreview.errors import DISK_FULL, InputError
 from granreview.jobs import actions
 from granreview.jobs.registry import KINDS
+from granreview.jobs.scratch import discard_scratch, inherit, scratch_of
 from granreview.models import Job
 
 logger = logging.getLogger(__name__)
@@ -29,15 +29,10 @@ class Superseded(BaseException):
     """This attempt no longer owns its job. Not an Exception, so that no handler on the way swallows it."""
 
 
-def scratch_of(job: Job) -> Path:
-    return settings.DATA_DIR / "scratch" / str(job.token)
-
-
 class JobContext:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.params: dict[str, Any] = job.params
-        # This attempt's own folder, on the data folder's disk so that files can be renamed into place.
         self.scratch = scratch_of(job)
         self._stage: str | None = None
         self._stage_began = (0.0, 0)  # Clock and count, from which the time left is estimated.
@@ -102,19 +97,30 @@ def execute(job: Job) -> None:
     """Run a claimed job in this process, and record how it ended."""
     context = JobContext(job)
     try:
-        context.scratch.mkdir(parents=True)
+        with context.saving():
+            earlier = inherit(job)
+        for folder in earlier:
+            shutil.rmtree(folder, ignore_errors=True)
         actions.finish_job(job, import_string(KINDS[job.kind].function)(context) or {})
     except Superseded:
         pass
-    except InputError as error:
-        actions.fail_job(job, str(error))
     except Exception as error:
-        if not actions.attempt_of(job).exists():
-            return  # Cancelled, and its files or rows were taken away under it.
+        # Otherwise it was cancelled or replaced, and its files or rows were taken away under it.
+        if actions.attempt_of(job).exists():
+            _fail(job, error)
+    if not Job.objects.filter(pk=job.pk, state__in=Job.ACTIVE).exists():
+        discard_scratch(job)
+
+
+def _fail(job: Job, error: Exception) -> None:
+    if is_disk_full(error, settings.DATA_DIR):
+        release_reserve(settings.DATA_DIR)
+        shutil.rmtree(scratch_of(job), ignore_errors=True)
+        actions.fail_job(job, DISK_FULL)
+    elif isinstance(error, InputError):
+        actions.fail_job(job, str(error))
+    else:
         logger.exception("Job %s (%s) failed.", job.pk, job.kind)
-        shutil.rmtree(context.scratch, ignore_errors=True)  # On a full disk, makes room for the message.
-        disk_full = isinstance(error, OSError) and error.errno == errno.ENOSPC
-        unexpected = f"The job failed with {type(error).__name__}; the server's log has the details."
-        actions.fail_job(job, DISK_FULL if disk_full else unexpected)
-    finally:
-        shutil.rmtree(context.scratch, ignore_errors=True)
+        actions.fail_job(
+            job, f"The job failed with {type(error).__name__}; the server's log has the details."
+        )

@@ -2,22 +2,22 @@
 
 import logging
 import os
-import shutil
 import signal
 import subprocess
 import threading
-import time
 from contextlib import suppress
 
+from django.conf import settings
 from django.db import DatabaseError, connection
 from kombu.transport.sqlalchemy import Transport as SqlTransport
 
 from granreview.celery import app
 from granreview.jobs import actions
-from granreview.jobs.context import execute, scratch_of
+from granreview.jobs.context import execute
 from granreview.jobs.registry import Queue
+from granreview.jobs.scratch import sweep_scratch
 from granreview.models import Job
-from granreview.server.processes import kill_tree, spawn
+from granreview.server.processes import STOP_SIGNAL, kill_tree, spawn
 
 logger = logging.getLogger(__name__)
 
@@ -30,10 +30,12 @@ _watching: set[int] = set()
 
 def work(queue: str) -> None:
     SqlTransport.polling_interval = 0.2  # The transport rejects this as an option.
-    signal.signal(signal.SIGTERM, _stop)
+    signal.signal(STOP_SIGNAL, _stop)
+    # The SQL transport hands a thread pool every message at once, which would leave a second GPU idle.
+    in_turn = JOBS_AT_ONCE[Queue(queue)] == 1 and not settings.REDIS_URL
     app.WorkController(
         queues=[queue],
-        pool_cls="threads",
+        pool_cls="solo" if in_turn else "threads",
         concurrency=JOBS_AT_ONCE[Queue(queue)],
         without_heartbeat=True,
         without_mingle=True,
@@ -42,22 +44,27 @@ def work(queue: str) -> None:
 
 
 def _stop(*_: object) -> None:
-    """Hand running jobs back, so that the next start resumes them at once."""
+    """Running jobs are handed back first, so that the next start resumes them at once."""
     _stopping.set()
-    while _watching:
-        time.sleep(0.05)
-    os._exit(0)
+    if not _watching:
+        os._exit(0)
 
 
-@app.task(name="run_job")
-def run_job(job_id: int) -> None:
+@app.task(name="take_jobs")
+def take_jobs(queue: str) -> None:
+    """Work until the queue is empty. The message only says that it may not be."""
     _watching.add(threading.get_ident())
     try:
-        if not _stopping.is_set() and (job := actions.claim_job(job_id)):
-            _watch(job)
+        while not _stopping.is_set() and (oldest := actions.waiting_in(Queue(queue)).first()):
+            if job := actions.claim_job(oldest.pk):
+                _watch(job)
+    except DatabaseError as error:  # The reconciler takes it from here.
+        logger.warning("The %s worker cannot use the database: %s", queue, error)
     finally:
         connection.close()
         _watching.discard(threading.get_ident())
+        if _stopping.is_set():
+            _stop()
 
 
 def _watch(job: Job) -> None:
@@ -71,8 +78,8 @@ def _watch(job: Job) -> None:
                 process.wait(10)  # It may still be sending what its last transaction queued.
     finally:
         kill_tree(process)
-        shutil.rmtree(scratch_of(job), ignore_errors=True)
     actions.requeue_job(job, counted=not _stopping.is_set())  # Does nothing to a job that has ended.
+    sweep_scratch()
 
 
 def _still_ours(job: Job) -> bool:

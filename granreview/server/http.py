@@ -1,5 +1,6 @@
 """Django's ASGI handler, mended where it would read a whole body or a whole file into one place."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from asgiref.sync import sync_to_async
@@ -11,10 +12,21 @@ from starlette.concurrency import iterate_in_threadpool
 from starlette.datastructures import Headers
 from starlette.responses import FileResponse, JSONResponse
 
+from granreview.disk import is_disk_full
+from granreview.errors import DISK_FULL
 from granreview.files import StoredFile
+
+VIEWS_AT_ONCE = 64
 
 
 class HttpHandler(ASGIHandler):
+    def __init__(self) -> None:
+        """A request runs whole on one lasting thread. Django would change threads at every middleware."""
+        self.load_middleware(is_async=False)
+        self._respond = sync_to_async(
+            self._respond_now, thread_sensitive=False, executor=ThreadPoolExecutor(VIEWS_AT_ONCE, "view")
+        )
+
     async def handle(self, scope: Any, receive: Any, send: Any) -> None:
         """Django stores the whole body before any view can refuse it, so the limit is checked here."""
         headers = Headers(scope=scope)
@@ -25,14 +37,23 @@ class HttpHandler(ASGIHandler):
         elif int(headers.get("content-length", 0)) > limit_bytes:
             refusal = JSONResponse({"detail": f"A request may hold at most {limit_bytes >> 20} MB."}, 413)
         else:
-            await super().handle(scope, receive, send)
-            return
+            try:
+                await super().handle(scope, receive, send)
+                return
+            except OSError as error:  # A large body waits in a temporary file.
+                if not is_disk_full(error):
+                    raise
+                refusal = JSONResponse({"detail": DISK_FULL}, 507)
         await refusal(scope, receive, send)
 
+    def _respond_now(self, request: Any) -> HttpResponseBase:
+        try:
+            return self.get_response(request)
+        finally:
+            close_old_connections()  # Before the body is sent: a paused video keeps its request open.
+
     async def run_get_response(self, request: Any) -> HttpResponseBase:
-        response = await super().run_get_response(request)  # type: ignore[misc]
-        if response.streaming:  # A paused video keeps its request open, and must not hold a connection.
-            await sync_to_async(close_old_connections)()
+        response = await self._respond(request)
         if isinstance(response, StoredFile):
             response.scope = request.scope
         elif isinstance(response, StreamingHttpResponse) and not response.is_async:

@@ -1,6 +1,7 @@
 """Child processes that call one of our functions, and end when their parent does, however it ends."""
 
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -8,6 +9,9 @@ import time
 from contextlib import suppress
 
 import psutil
+
+# What a child hears when it is asked to stop. On Windows, `terminate` would give it no time to tidy up.
+STOP_SIGNAL = getattr(signal, "SIGBREAK", signal.SIGTERM)
 
 
 def spawn(function: str, *arguments: object, env: dict[str, str] | None = None) -> subprocess.Popen[bytes]:
@@ -22,6 +26,11 @@ def spawn(function: str, *arguments: object, env: dict[str, str] | None = None) 
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
+
+
+def ask_to_stop(process: subprocess.Popen[bytes]) -> None:
+    with suppress(OSError):  # Windows without a console; the caller kills what has not stopped.
+        process.send_signal(getattr(signal, "CTRL_BREAK_EVENT", signal.SIGTERM))
 
 
 def kill_tree(process: subprocess.Popen[bytes]) -> None:

@@ -13,14 +13,17 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.utils import timezone
 
 from granreview.celery import prepare_broker, prune_delivered_messages
+from granreview.disk import keep_reserve
 from granreview.errors import InputError
 from granreview.jobs import Queue, reconciler
+from granreview.jobs.scratch import sweep_scratch
 from granreview.models import Worker
-from granreview.server.processes import kill_tree, spawn
+from granreview.server.devices import choose_devices
+from granreview.server.processes import ask_to_stop, kill_tree, spawn
 
 logger = logging.getLogger(__name__)
 
@@ -60,7 +63,7 @@ class Service:
 class Supervisor:
     def __init__(self, services: list[Service], queues: list[Queue], gpus: list[str]) -> None:
         self.name = f"{socket.gethostname()}:{os.getpid()}"
-        self.queues, self.gpus = queues, gpus
+        self.queues, self.devices = queues, choose_devices(gpus) if Queue.COMPUTE in queues else []
         self.services = services + [worker for queue in queues for worker in self._workers(queue)]
         self._stop = threading.Event()
 
@@ -84,39 +87,42 @@ class Supervisor:
             self._stop_services()
 
     def _workers(self, queue: Queue) -> list[Service]:
-        envs = [{"CUDA_VISIBLE_DEVICES": gpu} for gpu in self.gpus if queue == Queue.COMPUTE] or [{}]
+        envs = [device.env for device in self.devices] if queue == Queue.COMPUTE else [{}]
         return [Service(f"{queue} worker", "granreview.jobs.worker.work", (queue,), env) for env in envs]
 
     def _stop_services(self) -> None:
         self._stop.set()
         for service in self.services:
-            service.process.terminate()
+            ask_to_stop(service.process)
         deadline_s = time.monotonic() + STOP_WITHIN_S
         for service in self.services:
             with suppress(subprocess.TimeoutExpired):
                 service.process.wait(max(deadline_s - time.monotonic(), 0))
             kill_tree(service.process)
-        Worker.objects.filter(name=self.name).delete()
+        with suppress(DatabaseError):  # Its row expires by itself.
+            Worker.objects.filter(name=self.name).delete()
 
     def _reconcile_forever(self) -> None:
         every_s = settings.JOB_STALE_AFTER_S / 6
         last_round_s: float | None = None
+        # The connection stays open between rounds: SQLite cannot make its shared files anew on a full disk.
         while not self._stop.is_set():
             try:
+                sweep_scratch()
+                keep_reserve(settings.DATA_DIR)
                 self._announce()
                 # After a laptop's sleep or a long lock every job looks silent: let them speak first.
                 if last_round_s and time.time() - last_round_s < 3 * every_s:
                     reconciler.requeue_silent_jobs()
-                reconciler.resend_queued_jobs(None if last_round_s else 0)
-                reconciler.sweep_scratch()
+                reconciler.remind_workers(None if last_round_s else 0)
                 prune_delivered_messages()
                 last_round_s = time.time()
             except Exception as error:  # Whatever is down or full may recover.
                 logger.warning("Could not check the jobs: %s", error)
-            connection.close()
+                connection.close()
             self._stop.wait(every_s)
 
     def _announce(self) -> None:
         now = timezone.now()
-        Worker(self.name, self.queues, self.gpus, now).save()
+        Worker(self.name, self.queues, [device.name for device in self.devices], now).save()
         Worker.objects.filter(seen_at__lt=now - timedelta(seconds=settings.JOB_STALE_AFTER_S)).delete()

@@ -26,8 +26,10 @@ def serve(host: str, port: str) -> None:
     import uvicorn
     from django.urls import get_resolver
 
+    from granreview import events, feeds
     from granreview.asgi import application
 
+    events.wake_sockets_with(feeds.wake)
     get_resolver().check()  # Imports every view now instead of during the first request.
     uvicorn.run(
         application,

@@ -3,8 +3,9 @@
 from asgiref.sync import sync_to_async
 from channels.db import database_sync_to_async
 
+from granreview.feeds import News
 from granreview.models import Project
-from granreview.sockets import ProjectFollower
+from granreview.sockets import NO_ACCESS, ProjectFollower, Refused
 from inference.runs.models import Run
 from inference.runs.windows import read_window
 
@@ -21,9 +22,11 @@ class TrackSocket(ProjectFollower):
         run = self._run()
         return run.project if run else None
 
-    async def catch_up(self) -> None:
+    async def catch_up(self, news: News) -> None:
         run = await database_sync_to_async(self._run)()
-        if run is None or self._said_last_word:
+        if run is None:
+            raise Refused(NO_ACCESS)
+        if self._said_last_word:
             return
         if run.finished or not (run.job and run.job.is_active):
             self._said_last_word = True

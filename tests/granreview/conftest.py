@@ -1,23 +1,6 @@
-import os
-
 import pytest
 
-from tests import team
-from tests.live import ROOT, LiveSite
-
-PROBE_ENV = {
-    "DJANGO_SETTINGS_MODULE": "tests.granreview.probe.settings",
-    "PYTHONPATH": str(ROOT),
-    "GRANREVIEW_JOB_STALE_AFTER_S": "6",
-}
-
-
-@pytest.fixture(scope="session")
-def team_servers():
-    if not team.available():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL or Redis is not installed.")
-    with team.TeamServers() as servers:
-        yield servers
+from tests.live import PROBE_ENV, LiveSite
 
 
 @pytest.fixture(scope="module", params=["embedded", "team"])

@@ -7,9 +7,9 @@ import pytest
 from django.utils import timezone
 
 from granreview.errors import DISK_FULL, InputError
-from granreview.jobs import Queue, cancel_job, context, reconciler, registry, start_job
-from granreview.jobs.actions import claim_job
-from granreview.jobs.context import JobContext, Superseded
+from granreview.jobs import Queue, cancel_job, context, reconciler, registry, scratch, start_job
+from granreview.jobs.actions import claim_job, waiting_in
+from granreview.jobs.context import JobContext, Superseded, execute
 from granreview.models import Job
 
 FAILURES = {
@@ -21,6 +21,8 @@ FAILURES = {
 
 def work(context):
     (context.scratch / "half-made").touch()
+    if context.params.get("list_kept"):
+        return {"kept": [path.name for path in scratch.kept_of(context.job).iterdir()]}
     if failure := FAILURES.get(context.params.get("fail")):
         raise failure
     return {"answer": 42}
@@ -87,6 +89,41 @@ def test_an_orphan_cannot_write_once_its_job_was_given_to_another(start):
     assert Job.objects.get().result == {"by": "heir"}
 
 
+def test_an_heir_gets_what_was_kept_and_the_orphan_can_neither_reach_nor_remove_it(start):
+    job = start(list_kept=True)
+    orphan = claim_job(job.pk)
+    scratch.kept_of(orphan).mkdir(parents=True)
+    for name in ("checkpoint", "next.partial"):
+        (scratch.kept_of(orphan) / name).touch()
+    fall_silent(job)
+    scratch.sweep_scratch()
+
+    second = claim_job(job.pk)
+    scratch.inherit(second)
+    with pytest.raises(FileNotFoundError):
+        (scratch.kept_of(orphan) / "checkpoint").write_text("Late")
+    execute(orphan)  # As if it had been frozen since its claim.
+    scratch.kept_of(orphan).mkdir()
+    fall_silent(job)
+    execute(claim_job(job.pk))
+    assert Job.objects.get().result == {"kept": ["checkpoint"]}
+
+
+def test_an_interrupted_job_keeps_its_place_and_a_long_queue_sends_few_reminders(start, monkeypatch):
+    first = start()
+    start(after=first)
+    others = [start() for _ in range(20)]
+    claim_job(first.pk)
+    fall_silent(first)
+    assert list(waiting_in(Queue.SHORT)) == [first, *others]
+
+    monkeypatch.setattr(reconciler, "send_to_worker", (sent := []).append)
+    reconciler.remind_workers(after_s=3600)
+    assert sent == [first]
+    reconciler.remind_workers(after_s=0)
+    assert sent[1:] == [first, *others][: reconciler.REMINDERS_AT_ONCE]
+
+
 def test_a_job_that_keeps_dying_fails_but_a_live_one_is_left_alone(start, settings):
     job, healthy = start(), claim_job(start().pk)
     states = []
@@ -115,5 +152,5 @@ def test_only_abandoned_scratch_folders_are_swept(start, data_dir):
     in_use, abandoned = JobContext(claim_job(start().pk)).scratch, data_dir / "scratch" / "abandoned"
     for folder in (in_use, abandoned):
         folder.mkdir(parents=True)
-    reconciler.sweep_scratch()
+    scratch.sweep_scratch()
     assert in_use.exists() and not abandoned.exists()

@@ -3,16 +3,16 @@
 import json
 import os
 import signal
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from http.client import HTTPConnection
 
-import httpx
 import psutil
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from tests.live import PATIENCE_S, Client, LiveSite, wait_for
+from tests.live import PATIENCE_S, Client, LiveSite, has_ended, wait_for
 
 
 class Bench:
@@ -49,13 +49,6 @@ def bench(site, tmp_path):
     bench = Bench(site, tmp_path)
     yield bench
     bench.gate.touch()
-
-
-def has_ended(process):
-    try:
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def events_until(socket, condition):
@@ -135,24 +128,31 @@ def test_other_queues_do_not_wait_and_cancel_ends_a_silent_job(bench, tmp_path):
     bench.client.finished(next_in_line)
 
 
-def test_a_job_survives_the_killing_of_its_process_its_worker_and_the_web_server(site, bench):
-    job = bench.start()
-    first = bench.process_of(job)
-    first.kill()
-    second = bench.process_of(job, other_than=first)
-    second.parent().kill()
-    [web] = site.processes("web.serve")
-    web.kill()
-    wait_for(lambda: has_ended(second), "the orphan to end")
+def test_two_gpus_take_one_job_each_and_a_third_job_waits(site, bench, tmp_path):
+    """With a stand-in for nvidia-smi. The server's own compute worker is kept busy."""
+    listing = "0, GPU-aaaa, Card A\n1, GPU-bbbb, Card B"
+    (tmp_path / "nvidia-smi").write_text(f"#!{sys.executable}\nprint({listing!r})")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    machine = LiveSite(tmp_path, site.env | {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"})
+    assert machine.launch("worker", "--gpu", "2").wait() == 1
+    assert machine.log.read_text() == "This machine has no GPU 2; nvidia-smi lists 0, 1.\n"
 
-    def answers():
-        try:
-            return bench.client.get("session/").is_success
-        except httpx.TransportError:
-            return False
+    bench.process_of(bench.start())
+    *running, waiting = [bench.start() for _ in range(3)]
+    worker = machine.launch("worker", "--gpu", "0", "--gpu", "1")
+    try:
+        cards = {bench.process_of(job).environ()["CUDA_VISIBLE_DEVICES"] for job in running}
+        assert cards == {"GPU-aaaa", "GPU-bbbb"}
+        assert bench.client.call("GET", f"jobs/{waiting['id']}/")["state"] == "queued"
 
-    wait_for(answers, "the web server to come back")
-    assert bench.passes_once(job)
+        def devices():
+            return [worker["gpus"] for worker in bench.client.call("GET", "status/")["workers"]]
+
+        wait_for(lambda: ["GPU 0: Card A", "GPU 1: Card B"] in devices(), "the status to name the cards")
+        assert all(bench.passes_once(job) for job in (*running, waiting))
+    finally:
+        worker.send_signal(signal.SIGINT)
+        assert worker.wait(60) == 0
 
 
 @pytest.mark.parametrize("site", ["team"], indirect=True)
@@ -161,8 +161,7 @@ def test_a_second_worker_takes_the_next_job_even_after_redis_restarts(site, benc
     worker = site.launch("worker")
     try:
         wait_for(lambda: len(bench.client.call("GET", "status/")["workers"]) == 2, "the second worker")
-        team_servers.redis.kill()
-        team_servers.redis.wait()
+        team_servers.stop_redis()
         job = bench.start(gate=tmp_path)
         team_servers.start_redis()
         bench.client.finished(job)
@@ -201,28 +200,6 @@ def test_stalled_downloads_do_not_use_up_the_database_connections(site, bench):
         [web] = site.processes("web.serve")
         assert web.memory_info().rss < 2**30
     (folder / "probe.bin").unlink()
-
-
-def test_a_live_backup_restores_on_the_other_kind_of_database(site, bench, team_servers, tmp_path):
-    (site.data / "projects" / str(bench.id)).mkdir(parents=True)
-    (site.data / "projects" / str(bench.id) / "probe.bin").write_bytes(b"grains")
-    bench.client.call("PATCH", bench.path, name="砂利 é")
-    assert site.launch("backup", tmp_path / "backup").wait() == 0
-
-    env = {name: value for name, value in site.env.items() if name not in ("DATABASE_URL", "REDIS_URL")}
-    env["GRANREVIEW_DATA"] = str(tmp_path / "data")
-    if "DATABASE_URL" not in site.env:
-        env["DATABASE_URL"] = team_servers.new_env("restored")["DATABASE_URL"]
-    copy = LiveSite(tmp_path, env)
-    assert copy.launch("restore", tmp_path / "backup").wait() == 0, copy.log.read_text()
-    with copy:
-        client = copy.sign_in()
-        for path in ("projects/", "users/", f"{bench.path}events/"):
-            assert client.call("GET", path) == bench.client.call("GET", path)
-        assert client.get(f"{bench.path}probe.bin").content == b"grains"
-        assert client.call("POST", "projects/", name="Next")["id"] > bench.id
-        assert copy.launch("restore", tmp_path / "backup").wait() == 1
-        assert "already has data" in copy.log.read_text()
 
 
 def test_ctrl_c_stops_every_process_and_the_next_start_carries_on(site, bench):

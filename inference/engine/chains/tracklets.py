@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from filelock import FileLock
 from numpy.typing import NDArray
 
+from annotation.media.archives import check_room
 from inference.engine.chains.chain import LAST_FRAME, Chain, Segment
 from inference.engine.results import POSES, Result, outlines_of
 
@@ -95,7 +96,8 @@ def _write_index(result: Result, folder: Path) -> None:
     starts = np.r_[0, np.cumsum(counts)]
     free = starts[:-1].copy()
     times_s = np.full(result.summary().frame_count, np.nan)
-    rows = np.lib.format.open_memmap(folder / "rows.npy", "w+", ROW, (int(starts[-1]),))
+    check_room(folder, int(starts[-1]) * ROW.itemsize + 2**20)  # Writing a map to a full disk is fatal.
+    rows = np.lib.format.open_memmap(folder / "rows.partial.npy", "w+", ROW, (int(starts[-1]),))
     for block in map(_rows_of, result.blocks()):
         times_s[block["frame"]] = block["time_s"]
         ids = np.sort(block["track_id"])
@@ -103,6 +105,8 @@ def _write_index(result: Result, folder: Path) -> None:
         rows[free[ids] + rank] = block.take(np.argsort(block["track_id"], kind="stable"))
         free += np.bincount(ids, minlength=len(free))
     rows.flush()
+    del rows  # Windows renames no mapped file.
+    (folder / "rows.partial.npy").replace(folder / "rows.npy")
     if len(known := np.flatnonzero(np.isfinite(times_s))):
         times_s = np.interp(np.arange(len(times_s)), known, times_s[known])
     np.savez(folder / "index.partial.npz", starts=starts, times_s=times_s)

@@ -6,13 +6,11 @@ from typing import Self
 import torchvision
 from safetensors.torch import load_file
 from torch import Tensor, nn
-from torchvision.models.detection import MaskRCNN_ResNet50_FPN_Weights, maskrcnn_resnet50_fpn
+from torchvision.models.detection import maskrcnn_resnet50_fpn
 from torchvision.ops.feature_pyramid_network import FeaturePyramidNetwork, LastLevelMaxPool
 
-from granreview.errors import InputError
 from inference.engine.published.settings import Settings
-
-IMAGENET = "timm/{}.a1_in1k"  # On Hugging Face. These have the layers and names of torchvision's ResNets.
+from inference.engine.weights import COCO, FILE, IMAGENET, fetched_ahead, missing
 
 
 class Backbone(nn.Module):
@@ -54,18 +52,19 @@ def pretrained_weights(settings: Settings) -> dict[str, Tensor]:
 
     if settings.weights == "none":
         return {}
-    name = IMAGENET.format(settings.backbone)
+    name = COCO if settings.weights == "coco" else IMAGENET.format(settings.backbone)
+    folder = fetched_ahead(name)
     try:
-        if settings.weights == "coco":
-            name = MaskRCNN_ResNet50_FPN_Weights.COCO_V1.url
-            return maskrcnn_resnet50_fpn(weights="COCO_V1", progress=False).state_dict()
-        weights = load_file(hf_hub_download(name, "model.safetensors"))
+        if name == COCO:
+            return load_file(folder / FILE) if folder else download_coco()
+        weights = load_file(folder / FILE if folder else hf_hub_download(name, FILE))
     except OSError as error:
-        raise InputError(
-            f"The starting weights could not be fetched from {name}; "
-            "docs/methods.md says how to copy them from another computer."
-        ) from error
+        raise missing(name, str(folder or name)) from error
     return {f"backbone.body.{key}": weight for key, weight in weights.items()}
+
+
+def download_coco() -> dict[str, Tensor]:
+    return maskrcnn_resnet50_fpn(weights="COCO_V1", progress=False).state_dict()
 
 
 def load_fitting(network: nn.Module, weights: dict[str, Tensor]) -> list[str]:

@@ -1,6 +1,5 @@
 """SAM 2.1 itself: encode a square tile once, then decode masks from prompts."""
 
-import os
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -10,12 +9,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from granreview.errors import InputError
 from inference.engine.segment.device import best_device, fast_dtype
 from inference.engine.segment.sam_masks import CELLS, INPUT_PX, Candidate, Tile
-
-WEIGHTS = "facebook/sam2.1-hiera-tiny"
-WEIGHTS_VARIABLE = "GRANREVIEW_SAM"  # A folder that holds the weights, or another SAM 2 model's name.
+from inference.engine.weights import SAM, fetched_ahead, missing
 
 LOGITS_PER_CELL = 4
 EXCLUDE, INCLUDE, BOX_START, BOX_END = range(4)  # SAM's kinds of prompt point.
@@ -109,14 +105,10 @@ def load_sam() -> Sam:
     # The checkpoint is the video model's, and transformers warns at length about using a part of it.
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    name = os.environ.get(WEIGHTS_VARIABLE, WEIGHTS)
+    place = str(fetched_ahead(SAM) or SAM)
     try:
-        model = Sam2Model.from_pretrained(name, use_safetensors=True)
+        model = Sam2Model.from_pretrained(place, use_safetensors=True)
     except (OSError, ValueError) as error:
-        raise InputError(
-            f"The SAM weights could not be loaded from {name}; on a computer with internet run "
-            f'"hf download {WEIGHTS} --local-dir sam", copy that folder to this one, '
-            f"set {WEIGHTS_VARIABLE} to its path and start GranReview again."
-        ) from error
+        raise missing(SAM, place) from error
     device = best_device()
     return Sam(model, device, fast_dtype(device))

@@ -6,11 +6,13 @@ import pytest
 from annotation.formats import Shape
 from annotation.formats.geometry import grains
 from annotation.formats.segmentation import overlaps
+from annotation.videos.ingest import add_video_now
 from granreview.errors import InputError
 from inference.assist.encoder import Encoder
 from inference.assist.resident import Assistant
 from inference.engine.segment.sam_masks import click_tiles, nearest_tiles
-from inference.engine.segment.sam_model import WEIGHTS_VARIABLE, load_sam
+from inference.engine.segment.sam_model import load_sam
+from inference.engine.weights import FOLDER_VARIABLE
 from tests.annotation.fixtures import frame_url
 from tests.live import wait_for
 
@@ -48,6 +50,14 @@ def test_clicks_and_boxes_outline_grains_through_the_real_server(live_site, scen
         assert (overlaps([other], found, (352, 288), of_found=True).item() > 0.5) == include
 
 
+def test_a_click_on_a_dim_stack_sees_it_as_the_person_has_brightened_it(project, dim_stack, true_shapes):
+    video, assistant, chosen = add_video_now(project, None, dim_stack), Assistant(), grains(true_shapes)[:10]
+    picture = {"source": str(video.source_path), "frame": 0, "size_px": video.size_px, "levels": [0, 255]}
+    answers = [assistant.outline(**picture, points_px=[one.centre_px], include=[True]) for one in chosen]
+    found = grains(Shape("grain", "polygon", answer["points"]) for answer in answers)
+    assert np.median(overlaps(found, chosen, video.size_px).diagonal()) > 0.85
+
+
 def test_without_the_resident_process_the_tool_says_so(api, annotator, video):
     response = api(annotator).post(
         f"{frame_url(video)}assist/outline/", {"points": [[5, 5]], "include": [True]}
@@ -59,10 +69,10 @@ def test_without_the_resident_process_the_tool_says_so(api, annotator, video):
 
 
 def test_without_weights_the_tool_says_how_to_get_them(scene, tmp_path, monkeypatch):
-    monkeypatch.setenv(WEIGHTS_VARIABLE, str(tmp_path))
+    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
     load_sam.cache_clear()
     assistant = Assistant()
-    with pytest.raises(InputError, match="hf download"):
+    with pytest.raises(InputError, match="granreview weights FOLDER sam"):
         assistant.outline(str(scene / "clip.mp4"), 0, [352, 288], points_px=[[5, 5]], include=[True])
     assert assistant.status()["state"] == "unavailable"
 

@@ -32,7 +32,7 @@ export default function Server() {
                   <Table.Td>{running}</Table.Td>
                   <Table.Td>{queued}</Table.Td>
                   <Table.Td>
-                    <Workers workers={data.workers.filter(({ queues }) => queues.includes(name))} />
+                    <Workers workers={data.workers.filter(({ queues }) => queues.includes(name))} withDevices={name === "compute"} />
                   </Table.Td>
                 </Table.Tr>
               ))}
@@ -44,7 +44,7 @@ export default function Server() {
   );
 }
 
-function Workers({ workers }: { workers: Schemas["Worker"][] }) {
+function Workers({ workers, withDevices }: { workers: Schemas["Worker"][]; withDevices: boolean }) {
   if (workers.length === 0) {
     return (
       <Text inherit c="yellow">
@@ -52,5 +52,5 @@ function Workers({ workers }: { workers: Schemas["Worker"][] }) {
       </Text>
     );
   }
-  return workers.map(({ name, gpus }) => <div key={name}>{[name, ...gpus].join(" · ")}</div>);
+  return workers.map(({ name, gpus }) => <div key={name}>{[name, ...(withDevices ? gpus : [])].join(" · ")}</div>);
 }
