@@ -14,7 +14,12 @@ import httpx
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
+from tests.annotation.clips import write_clip  # noqa: E402
 from tests.live import LiveSite  # noqa: E402
+
+
+def files_in(folder: Path) -> set[Path]:
+    return {path for path in folder.rglob("*") if "__pycache__" not in path.parts}
 
 
 def main(scratch: Path) -> None:
@@ -22,8 +27,13 @@ def main(scratch: Path) -> None:
     tools.mkdir()
     for tool in ("git", "sh", "env"):
         (tools / tool).symlink_to(f"/usr/bin/{tool}")
-    install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", str(installed)]
-    subprocess.run([*install, f"git+{ROOT.as_uri()}"], env=os.environ | {"PATH": str(tools)}, check=True)
+    pip, env = [sys.executable, "-m", "pip", "--quiet"], os.environ | {"PATH": str(tools)}
+    # These are the two steps of `pip install git+file://...`, with the wheel kept in between.
+    subprocess.run([*pip, "wheel", "--no-deps", "-w", scratch, f"git+{ROOT.as_uri()}"], env=env, check=True)
+    [wheel] = scratch.glob("granreview-*.whl")
+    subprocess.run([*pip, "install", "--no-deps", "--target", installed, wheel], env=env, check=True)
+    packaged = files_in(installed)
+    os.chdir(scratch)
 
     site = LiveSite(scratch, {"PYTHONPATH": str(installed)}, program=installed / "bin" / "granreview")
     site.env.pop("GRANREVIEW_FRONTEND_DIR", None)
@@ -32,7 +42,13 @@ def main(scratch: Path) -> None:
     with site:
         [script] = re.findall(r'<script[^>]* src="(.*?)"', httpx.get(site.url, trust_env=False).text)
         httpx.get(site.url + script, trust_env=False).raise_for_status()
-        assert site.sign_in().call("POST", "projects/", name="From a wheel")["id"]
+        client = site.sign_in()
+        project = f"projects/{client.call('POST', 'projects/', name='From a wheel')['id']}/"
+        clip = write_clip(scratch / "clip.mp4").read_bytes()
+        upload = client.call("POST", f"{project}uploads/", files=[{"name": "a.mp4", "size": len(clip)}])["id"]
+        client.put(f"uploads/{upload}/files/0/", content=clip).raise_for_status()
+        client.finished(client.call("POST", f"{project}videos/", upload=upload))
+    assert files_in(installed) == packaged, "The server wrote into its own package."
 
 
 if __name__ == "__main__":

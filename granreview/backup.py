@@ -164,6 +164,8 @@ def _copy_database(source: BaseDatabaseWrapper, target: BaseDatabaseWrapper) -> 
         with transaction.atomic(source.alias), transaction.atomic(target.alias), target.cursor() as cursor:
             if source.vendor == "postgresql":
                 source.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            if target.vendor == "postgresql":
+                cursor.execute("SET CONSTRAINTS ALL DEFERRED")  # The migrations made some immediate.
             for table in tables:  # In any order: foreign keys are checked at the commit.
                 _copy_rows(table, source, target)
             for statement in target.ops.sequence_reset_sql(no_style(), tables):

@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import ssl
 import subprocess
 import sys
 import time
@@ -45,7 +46,11 @@ class Client(httpx.Client):
 
     def __init__(self, url):
         hooks = {"request": [self._add_csrf_token]}
-        super().__init__(base_url=f"{url}/api/", timeout=PATIENCE_S, trust_env=False, event_hooks=hooks)
+        trusted = ssl.create_default_context() if url.startswith("https") else False
+        super().__init__(
+            base_url=f"{url}/api/", timeout=PATIENCE_S, trust_env=False, event_hooks=hooks, verify=trusted
+        )
+        self.headers["Origin"] = url
         self.url, self.user = url, None
         self.get("session/")
 
