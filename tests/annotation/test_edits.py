@@ -1,7 +1,7 @@
 import itertools
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotation.datasets.actions import dataset_for_training
@@ -100,7 +100,7 @@ steps = st.lists(
 )
 
 
-@settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=20)
 @given(steps=steps)
 def test_events_and_history_both_rebuild_the_frame(ann, rev, video, steps):
     """Two people edit without ever hearing from each other."""

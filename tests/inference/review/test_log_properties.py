@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import pandas as pd
 from django.db import transaction
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inference.review import ledger
@@ -40,7 +40,7 @@ def assert_same(one, other):
     pd.testing.assert_frame_equal(one[2], other[2], check_exact=True)
 
 
-examples = settings(max_examples=8, suppress_health_check=[HealthCheck.function_scoped_fixture])
+examples = settings(max_examples=8)
 
 
 @examples
