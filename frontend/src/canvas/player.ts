@@ -57,6 +57,10 @@ export class Player extends Observable implements Layer {
     return this.footage.frameCount - 1;
   }
 
+  get loading(): boolean {
+    return this.picture === null || this.frame !== this.target;
+  }
+
   /** Starts loading. Returns the function that stops everything. */
   open(): () => void {
     const { video } = this;

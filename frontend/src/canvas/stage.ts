@@ -7,6 +7,8 @@ export interface Layer {
   draw(context: CanvasRenderingContext2D, view: Viewport): void;
   /** A layer that is observable is redrawn whenever it notifies. */
   subscribe?(listener: () => void): () => void;
+  /** While any layer waits for what it should draw, the stage is `aria-busy`. */
+  readonly loading?: boolean;
 }
 
 /** What the left button does. A drag that the tool does not claim pans, as do the other buttons. */
@@ -46,6 +48,7 @@ export class Stage {
 
   constructor(readonly view: Viewport) {
     this.element.style.cssText = "position:absolute;inset:0;isolation:isolate;touch-action:none";
+    this.element.ariaBusy = "true";
     view.subscribe(() => this.redraw());
     this.listen();
   }
@@ -95,6 +98,7 @@ export class Stage {
 
   /** Redraws one layer, or all, before the next screen refresh. */
   redraw(layer?: Layer): void {
+    if (layer?.loading) this.element.ariaBusy = "true";
     if (this.stale.size === 0) requestAnimationFrame(() => this.paint());
     for (const each of layer ? [layer] : this.canvases.keys()) this.stale.add(each);
   }
@@ -114,6 +118,7 @@ export class Stage {
       context.setTransform(scale * ratio, 0, 0, scale * ratio, offset.x * ratio, offset.y * ratio);
       layer.draw(context, this.view);
     }
+    this.element.ariaBusy = String([...this.canvases.keys()].some(({ loading }) => loading));
   }
 
   private onScreen(event: MouseEvent): Point {

@@ -47,6 +47,10 @@ export class TrackLayer extends Observable implements Layer {
     super();
   }
 
+  get loading(): boolean {
+    return !this.store.current(this.player.frame);
+  }
+
   /** Ties the store to the player: loads ahead of it, and holds it where outlines are missing. */
   connect(): () => void {
     const { player, store } = this;

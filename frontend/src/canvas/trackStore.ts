@@ -72,6 +72,7 @@ export class TrackStore extends Observable {
     this.windows = [];
     this.generation += 1;
     this.loading = false;
+    this.notify();
     void this.fill();
   }
 
@@ -93,7 +94,8 @@ export class TrackStore extends Observable {
     if (window && generation === this.generation && !this.current(frame)) this.add(window);
   }
 
-  private current(frame: number): TrackWindow | undefined {
+  /** As `windowAt`, but never one that is waiting for its replacement. */
+  current(frame: number): TrackWindow | undefined {
     return this.windows.find((window) => window.holds(frame));
   }
 

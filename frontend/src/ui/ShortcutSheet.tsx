@@ -1,7 +1,7 @@
 import { Box, Group, Modal, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { IconKeyboard } from "@tabler/icons-react";
-import { useEffect } from "react";
+import { useLayoutEffect } from "react";
 import { Keys } from "./Keys";
 import { SectionTitle } from "./Section";
 import { listenForShortcuts, listShortcuts, useShortcuts } from "./shortcuts";
@@ -9,7 +9,7 @@ import { ToolButton } from "./ToolButton";
 
 export function ShortcutSheet() {
   const [opened, { open, close }] = useDisclosure();
-  useEffect(listenForShortcuts, []);
+  useLayoutEffect(listenForShortcuts, []);
   useShortcuts("Everywhere", [{ keys: ["?"], label: "List the keys of this screen", run: open }]);
   return (
     <>

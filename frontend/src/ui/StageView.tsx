@@ -1,6 +1,6 @@
 import { Loader, Text } from "@mantine/core";
 import { IconArrowsMaximize, IconMinus, IconPlus } from "@tabler/icons-react";
-import { useCallback, useEffect } from "react";
+import { useCallback, useLayoutEffect } from "react";
 import type { Player } from "@/canvas/player";
 import type { Layer, Stage, Tool } from "@/canvas/stage";
 import { quantity } from "./format";
@@ -16,7 +16,7 @@ const PANS = { Left: [1, 0], Right: [-1, 0], Up: [0, 1], Down: [0, -1] };
 
 /** Keeps a layer on the stage. A new `layer` replaces the old, so memoise it. */
 export function useLayer(stage: Stage, layer: Layer | null, order = 1): void {
-  useEffect(() => (layer ? stage.addLayer(layer, order) : undefined), [stage, layer, order]);
+  useLayoutEffect(() => (layer ? stage.addLayer(layer, order) : undefined), [stage, layer, order]);
 }
 
 /** The picture with its layers, zoom buttons and keys. Fills its positioned parent. */
@@ -26,7 +26,7 @@ export function StageView({ stage, player, tool }: { stage: Stage; player: Playe
   const zoom = useObserved(view, ({ scale }) => quantity(100 * scale, "%"));
   const error = useObserved(player, (each) => each.error);
   const blank = useObserved(player, (each) => each.picture === null);
-  useEffect(() => stage.setTool(tool ?? {}), [stage, tool]);
+  useLayoutEffect(() => stage.setTool(tool ?? {}), [stage, tool]);
   useShortcuts("Picture", [
     { keys: ["+", "="], label: "Zoom in", run: () => view.zoomBy(ZOOM_STEP) },
     { keys: ["-"], label: "Zoom out", run: () => view.zoomBy(1 / ZOOM_STEP) },

@@ -1,4 +1,4 @@
-import { useEffect, useRef } from "react";
+import { useLayoutEffect, useRef } from "react";
 
 export interface Shortcut {
   /** Such as "a", "ArrowLeft", "Space", "]", "Ctrl+Shift+z" or "Alt+m". Ctrl also means ⌘. */
@@ -36,7 +36,8 @@ export function matches(keys: string, event: Keystroke): boolean {
 export function useShortcuts(title: string, shortcuts: Shortcut[]): void {
   const group = useRef({ title, shortcuts });
   group.current = { title, shortcuts };
-  useEffect(() => {
+  // Before the browser paints: a key pressed at what is already on screen must not be lost.
+  useLayoutEffect(() => {
     groups.unshift(group);
     return () => void groups.splice(groups.indexOf(group), 1);
   }, []);

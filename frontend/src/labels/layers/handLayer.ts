@@ -49,6 +49,10 @@ export class HandLayer implements Layer {
     };
   }
 
+  get loading(): boolean {
+    return !this.editor.sheet.loaded;
+  }
+
   draw(context: CanvasRenderingContext2D, view: Viewport): void {
     const { driver, tool, scene } = this.editor;
     const { pixel, selected } = scene;

@@ -71,7 +71,7 @@ function Layout({ dialog }: { dialog: Dialog }) {
       <StageView stage={stage} player={player} tool={tool} />
       <Colouring />
       {latest && !drafting.draft && (
-        <div key={overview.revision} className={classes.latest} role="status">
+        <div key={overview.revision} className={classes.latest} role="status" aria-label="Latest change">
           {latest.mine ? "Done" : "Someone else"} · {latest.summary}
         </div>
       )}

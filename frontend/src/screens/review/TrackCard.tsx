@@ -29,7 +29,7 @@ export function TrackCard() {
   return (
     <>
       <Group gap="xs" wrap="nowrap" h={20}>
-        <Text fw={600} size="sm">
+        <Text component="h2" fw={600} size="sm">
           {ids.length <= 2 ? `Track${row ? "" : "s"} ${ids.join(" and ")}` : count(ids.length, "track")}
         </Text>
         {row && <Badge color={status.colour}>{row.verdict?.stale ? "Stale" : status.label}</Badge>}

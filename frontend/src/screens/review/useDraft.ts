@@ -8,7 +8,7 @@ import { useRested } from "./useRested";
 
 /** The edit being set up by hand, and the server's account of what it would change. */
 export function useDraft() {
-  const { player, selection, queue, overview, ofRun, send, run } = useDesk();
+  const { player, selection, queue, overview, ofRun, send, settled, run } = useDesk();
   const [draft, setDraft] = useState<Draft | null>(null);
   const [label, setLabel] = useState<string>();
   const shownFrame = useObserved(player, (each) => (draft?.scope === "range" ? each.target : 0));
@@ -40,6 +40,8 @@ export function useDraft() {
     const tracks = RULES[kind].needs ? selection.ids : [];
     const scope = RULES[kind].scopes?.[0] ?? "onward";
     setDraft({ kind, tracks, frame, scope, revision: overview.revision, angleDeg: 0, outline: null });
+    // A quick reviewer's previous step may still be on its way, and is no clash.
+    void settled().then((revision) => change({ revision }));
   };
 
   const apply = async () => {

@@ -47,7 +47,8 @@ export function useReview(run: Run, overview: Overview, store: TrackStore) {
         const known = queries.getQueryData<Overview>(queryKey);
         const patched = known && applyChange(known, change);
         if (patched) queries.setQueryData(queryKey, patched);
-        else void refresh(OVERVIEW);
+        // A fetch that is under way may have been answered before this change, and would undo it.
+        if (!patched || queries.isFetching({ queryKey })) void refresh(OVERVIEW);
         setLatest({ summary: change.summary, mine });
         void refresh(SUSPECTS, LOG, ...(moved ? ([NOTES] as const) : []));
       });
@@ -78,7 +79,9 @@ export function useReview(run: Run, overview: Overview, store: TrackStore) {
   const rows = useMemo(() => new Map(overview.tracks.map((row) => [row.id, row])), [overview.tracks]);
   const editable = useHasRole("reviewer") && !overview.sign_off;
   const revisionNow = () => received.current;
-  return { run, overview, rows, send, revisionNow, latest, editable, ofRun: ofRun(run.id) };
+  /** The revision on screen once this person's own changes are in. */
+  const settled = () => sending.current.then(() => (queries.getQueryData(queryKey) as Overview).revision);
+  return { run, overview, rows, send, settled, revisionNow, latest, editable, ofRun: ofRun(run.id) };
 }
 
 export type ReviewState = ReturnType<typeof useReview>;

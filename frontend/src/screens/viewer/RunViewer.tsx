@@ -1,5 +1,6 @@
 import { Loader } from "@mantine/core";
 import { useEffect, useEffectEvent, useMemo } from "react";
+import { useLocation } from "react-router";
 import type { Run } from "@/api/types";
 import { isActive, useJob } from "@/app/events";
 import { isAbandoned } from "@/app/lists";
@@ -35,9 +36,9 @@ export function RunViewer({ run, stage, player }: { run: Run; stage: Stage; play
   const waiting = useObserved(player, (each) => each.waiting);
   const error = useObserved(store, (each) => each.error);
 
-  const watchLive = useEffectEvent(
-    () => !run.finished && isActive(job) && player.target === 0 && player.play(),
-  );
+  // A short analysis may be over before the person who started it gets here.
+  const watching = useLocation().state?.justStarted || (!run.finished && isActive(job));
+  const watchLive = useEffectEvent(() => watching && player.target === 0 && player.play());
   useEffect(() => void watchLive(), []);
   const stopped = isAbandoned(run);
   useEffect(() => {

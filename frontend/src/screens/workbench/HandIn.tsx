@@ -39,6 +39,7 @@ export function HandIn({
     mutationFn: async (action: Action) => {
       editor.driver.feed({ kind: "finish" });
       await outbox.flushed(sheet.video, sheet.frame);
+      await sheet.load();
       const body = { action, revision: Math.max(sheet.revision, 0) };
       await client.POST("/api/videos/{video_id}/frames/{frame}/status/", { ...ofFrame(sheet), body });
     },

@@ -68,6 +68,7 @@ function Stuck() {
           variant="light"
           color={refusal ? "red" : "yellow"}
           leftSection={<IconCloudOff size={14} />}
+          title={atRisk ? "Keep this page open" : "Kept in this browser"}
         >
           {count(waiting, "edit")} not saved
         </Button>

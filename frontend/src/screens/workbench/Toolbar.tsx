@@ -1,6 +1,6 @@
 import { Divider } from "@mantine/core";
 import { IconArrowBackUp, IconArrowForwardUp, IconEye, IconEyeOff } from "@tabler/icons-react";
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useLayoutEffect } from "react";
 import { travel } from "@/labels/actions";
 import type { Editor } from "@/labels/editor";
 import type { ToolName } from "@/labels/tools";
@@ -20,7 +20,7 @@ export function Toolbar({ editor, children }: { editor: Editor; children: ReactN
   const canUndo = useObserved(editor, ({ sheet }) => sheet.history.done.length > 0);
   const canRedo = useObserved(editor, ({ sheet }) => sheet.history.undone.length > 0);
   const hide = () => editor.set({ outlinesHidden: !editor.outlinesHidden });
-  useEffect(() => {
+  useLayoutEffect(() => {
     editor.use(lastTool);
     return () => {
       lastTool = editor.tool;
