@@ -14,6 +14,7 @@ from annotation.models import LabelPolicy
 from annotation.videos.stills import still_rgb
 from granreview.errors import InputError
 from granreview.jobs import JobContext
+from inference.assist.covered import are_covered
 from inference.assist.jobs import model_of, video_of
 from inference.assist.proposals import polygon_shape, save_proposals, settled_shapes
 from inference.engine.segment import load_segmenter
@@ -30,8 +31,11 @@ def propose(context: JobContext) -> None:
         areas = instances([Shape(REGION, "rectangle", [params["region"][:2], params["region"][2:]])])
     inside = _inside(areas)
     left, top, right, bottom = _crop_px(areas, video.size_px)
-    rgb = np.ascontiguousarray(still_rgb(video, params["frame"])[top:bottom, left:right])
-    smallest_px = LabelPolicy.of(video.project).min_diameter_px
+    # A model has learnt from the full range, so only SAM sees the person's brightness window.
+    levels = params["levels"] if video.white_level > 255 and not params["model"] else None
+    rgb = np.ascontiguousarray(still_rgb(video, params["frame"], *levels or ())[top:bottom, left:right])
+    policy = LabelPolicy.of(video.project)
+    smallest_px = policy.min_diameter_px
     if params["model"]:
         model = model_of(context)
         segmentation = load_segmenter(model.path, params["grain_px"]).segment(rgb)
@@ -43,7 +47,12 @@ def propose(context: JobContext) -> None:
         polygon_shape(label, outline + np.array([left, top]))
         for label, outline in zip(labels, outlines, strict=True)
     ]
-    found = [grain for grain in grains(shapes) if inside(grain) and grain.diameter_px >= smallest_px]
+    found = grains(shapes)
+    if not params["model"] and policy.covered != "object":
+        for grain, covered in zip(found, are_covered(found, grains(drawn), video.size_px), strict=True):
+            grain.shapes[0].flags.update({"occluded": True} if covered else {})
+        found = [grain for grain in grains(shapes) if not grain.occluded or policy.covered == "ignore"]
+    found = [grain for grain in found if inside(grain) and grain.diameter_px >= smallest_px]
     known = [grain for grain in grains(drawn) if inside(grain)]
     matched = int((overlaps(found, known, video.size_px) >= 0.5).any(axis=0).sum())
     shapes = [grain.shapes[0] for grain in found]

@@ -21,6 +21,23 @@ def _point_field(**options: Any) -> serializers.ListField:
     return serializers.ListField(child=PixelsField(), min_length=2, max_length=2, **options)
 
 
+def _levels_field() -> serializers.ListField:
+    return serializers.ListField(
+        child=serializers.IntegerField(min_value=0, max_value=65535),
+        min_length=2,
+        max_length=2,
+        validators=[_check_levels],
+        allow_null=True,
+        default=None,
+        help_text="The levels that SAM sees as black and white, in footage of more than 8 bits",
+    )
+
+
+def _check_levels(levels: list[int]) -> None:
+    if levels != sorted(set(levels)):
+        raise serializers.ValidationError("The black level must be below the white level.")
+
+
 class AssistStatusSerializer(serializers.Serializer):
     state = serializers.ChoiceField(["idle", "loading", "ready", "unavailable"])
     detail = serializers.CharField()
@@ -28,6 +45,7 @@ class AssistStatusSerializer(serializers.Serializer):
 
 class AssistPrepareSerializer(serializers.Serializer):
     near = _point_field(required=False, help_text="Where to begin in a large picture")
+    levels = _levels_field()
 
 
 class AssistPreparedSerializer(AssistStatusSerializer):
@@ -38,11 +56,12 @@ class AssistPromptSerializer(serializers.Serializer):
     points = serializers.ListField(child=_point_field(), max_length=MAX_CLICKS, default=list)
     include = serializers.ListField(child=serializers.BooleanField(), max_length=MAX_CLICKS, default=list)
     box = BoxField(allow_null=True, default=None)
+    levels = _levels_field()
 
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:
         if len(data["points"]) != len(data["include"]) or not (data["box"] or any(data["include"])):
             raise serializers.ValidationError("Click on the grain or draw a box round it first.")
-        return {"points_px": data["points"], "include": data["include"], "box_px": data["box"]}
+        return {"points_px": data.pop("points"), "box_px": data.pop("box"), **data}
 
 
 class AssistOutlineSerializer(serializers.Serializer):
@@ -57,6 +76,7 @@ class ProposeSerializer(serializers.Serializer):
     )
     grain_px = PixelsField(min_value=4, max_value=5000, allow_null=True, default=None)
     label = serializers.CharField(max_length=MAX_LABEL_LENGTH, default="grain")  # type: ignore[assignment]
+    levels = _levels_field()
 
 
 class CarrySerializer(serializers.Serializer):
@@ -70,8 +90,9 @@ class SuggestSerializer(serializers.Serializer):
     every = IdField(allow_null=True, default=None, help_text="Null spreads them over the video")
 
 
-def _picture(video: Video, frame: int) -> dict[str, Any]:
-    return {"source": str(video.source_path), "frame": frame, "size_px": video.size_px}
+def _picture(video: Video, frame: int, levels: list[int] | None) -> dict[str, Any]:
+    levels = levels if video.white_level > 255 else None
+    return {"source": str(video.source_path), "frame": frame, "size_px": video.size_px, "levels": levels}
 
 
 @extend_schema(responses=AssistStatusSerializer)
@@ -88,9 +109,10 @@ def status(request: Request) -> Response:
 def prepare(request: Request, video_id: int, frame: int) -> Response:
     """Starts encoding the frame and returns at once."""
     video = get_video(request, video_id, frame=frame)
-    near = body_of(request, AssistPrepareSerializer).get("near", [video.width_px / 2, video.height_px / 2])
+    body = body_of(request, AssistPrepareSerializer)
+    near = body.get("near", [video.width_px / 2, video.height_px / 2])
     try:
-        return Response(link.ask("prepare", near=near, **_picture(video, frame)))
+        return Response(link.ask("prepare", near=near, **_picture(video, frame, body["levels"])))
     except link.Unavailable as error:
         return Response({"state": "unavailable", "detail": error.detail, "encoded": False})
 
@@ -99,7 +121,8 @@ def prepare(request: Request, video_id: int, frame: int) -> Response:
 @api_view(["POST"])
 def outline(request: Request, video_id: int, frame: int) -> Response:
     video = get_video(request, video_id, frame=frame)
-    return Response(link.ask("outline", **body_of(request, AssistPromptSerializer), **_picture(video, frame)))
+    prompt = body_of(request, AssistPromptSerializer)
+    return Response(link.ask("outline", **(prompt | _picture(video, frame, prompt["levels"]))))
 
 
 @extend_schema(request=ProposeSerializer, responses={202: JobSerializer})

@@ -11,7 +11,7 @@ import { Driver } from "./tools/driver";
 import type { Scene } from "./tools/machine";
 
 export interface Services {
-  outline(frame: number, prompt: Prompt): Promise<number[][]>;
+  outline(frame: number, prompt: Prompt, levels: number[] | null): Promise<number[][]>;
   /** Ids that no frame of the video has, and that nobody else will be given. */
   takeGroupIds(count: number): Promise<number[]>;
 }
@@ -35,6 +35,9 @@ export class Editor extends Observable {
   /** A sentence about what has just happened, or could not. */
   notice: { text: string } | null = null;
 
+  /** The black and white levels of a source of more than 8 bits, so that SAM sees what the person sees. */
+  levels: number[] | null = null;
+
   /** Steps that wait for group ids before they can be committed. */
   idsAwaited = 0;
 
@@ -42,6 +45,7 @@ export class Editor extends Observable {
   readonly outliner: Outliner;
   private selectedIds: string[] = [];
   private sheetShapes: Shape[] = [];
+  private lastIds: Promise<unknown> = Promise.resolve();
   private stopFollowing: () => void;
 
   constructor(
@@ -55,7 +59,7 @@ export class Editor extends Observable {
       () => this.scene,
       (command) => perform(this, command),
     );
-    this.outliner = new Outliner(services.outline);
+    this.outliner = new Outliner((frame, prompt) => services.outline(frame, prompt, this.levels));
     this.stopFollowing = sheet.subscribe(() => this.follow());
     this.refresh();
   }
@@ -102,7 +106,10 @@ export class Editor extends Observable {
 
   set(
     values: Partial<
-      Pick<Editor, "tool" | "label" | "pinAt" | "notice" | "past" | "outlinesHidden" | "hiddenLabels">
+      Pick<
+        Editor,
+        "tool" | "label" | "pinAt" | "notice" | "past" | "outlinesHidden" | "hiddenLabels" | "levels"
+      >
     >,
   ) {
     Object.assign(this, values);
@@ -117,12 +124,14 @@ export class Editor extends Observable {
     if (select) this.select(select);
   }
 
-  /** Calls `commit` with that many new group ids, at once if it needs none. */
+  /** Calls `commit` with that many new group ids, at once if it needs none. Waiting steps keep their order. */
   async withGroupIds(count: number, commit: (ids: number[]) => void): Promise<void> {
     if (!count) return commit([]);
     this.idsAwaited++;
     this.notify();
-    commit(await this.services.takeGroupIds(count));
+    const ids = Promise.all([this.services.takeGroupIds(count), this.lastIds]);
+    this.lastIds = ids;
+    commit((await ids)[0]);
     this.idsAwaited--;
     this.notify();
   }

@@ -4,6 +4,13 @@ import type { Shape } from "./shape";
 
 export type Answer = Omit<Schemas["SavedBatch"], "shapes"> & { shapes: Shape[] };
 
+/** A long axis marked in a guided session; without `points` the step was skipped. */
+export interface Mark {
+  session: number;
+  index: number;
+  points: number[][] | null;
+}
+
 /** One step's edits. The server applies an `id` once, so sending it again is always safe. */
 export interface Batch {
   id: string;
@@ -13,6 +20,8 @@ export interface Batch {
   frame: number;
   summary: string;
   edits: { id: string; base: string | null; shape: Shape | null }[];
+  /** Instead of edits. It has no answer, as the server makes the frame's line and announces it. */
+  mark?: Mark;
 }
 
 /** Storage that outlives the page. */
@@ -47,7 +56,7 @@ export class Outbox extends Observable {
 
   constructor(
     private readonly shelf: Shelf,
-    private readonly post: (batch: Batch) => Promise<Answer>,
+    private readonly post: (batch: Batch) => Promise<Answer | null>,
   ) {
     super();
   }
@@ -132,7 +141,7 @@ export class Outbox extends Observable {
   }
 
   private async attempt(batch: Batch): Promise<void> {
-    let answer: Answer;
+    let answer: Answer | null;
     try {
       answer = await this.post(batch);
     } catch (thrown) {
@@ -145,7 +154,7 @@ export class Outbox extends Observable {
     }
     this.trouble = null;
     this.forget(batch);
-    for (const listener of [...this.confirmations]) listener(batch, answer);
+    if (answer) for (const listener of [...this.confirmations]) listener(batch, answer);
   }
 
   private forget(batch: Batch): void {

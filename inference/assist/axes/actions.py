@@ -70,6 +70,8 @@ def mark(step: AxisStep, actor: User, points: list[list[float]] | None) -> None:
     """None skips the step. A first mark also becomes a line on its frame; a repeat stays in the session."""
     if points and math.dist(*points) < 1:
         raise InputError("An axis needs two different ends.")
+    if (step.points, step.skipped) == (points, points is None):
+        return  # Sent again, because the answer was lost.
     session = step.session
     step.points, step.skipped = points, points is None
     step.save()

@@ -1,6 +1,8 @@
 import csv
 
+import numpy as np
 import pytest
+import tifffile
 
 from annotation.formats import labelme
 from annotation.videos.ingest import add_video_now
@@ -34,6 +36,15 @@ def truth(scene):
             ]
             for row in csv.DictReader(file)
         }
+
+
+@pytest.fixture
+def dim_stack(scene, tmp_path):
+    """Frame 0 in the lowest 8 of 16 bits, with one hot pixel: at the full range it is black."""
+    pixels = next(labelme.read_folder(scene / "labels")).load_rgb().mean(axis=2).astype(np.uint16)
+    pixels[0, 0] = 65535
+    tifffile.imwrite(tmp_path / "dim.tif", np.stack([pixels] * 2), photometric="minisblack")
+    return tmp_path / "dim.tif"
 
 
 @pytest.fixture

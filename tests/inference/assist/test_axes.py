@@ -7,7 +7,7 @@ import pytest
 from inference.assist.axes.angles import marker_error_deg
 from inference.engine.results import OUTLINE_POINTS, POSES, ResultWriter, Summary, grains_table
 from inference.runs.models import Run
-from tests.annotation.fixtures import edit, shapes_on
+from tests.annotation.fixtures import edit, frame_url, shapes_on
 
 
 def line(x, y, angle_deg, half=15):
@@ -57,6 +57,9 @@ def test_a_guided_session_makes_truth_that_any_run_is_matched_to(
             f"{url}steps/{step['index']}/", {"points": line(x_px, y_px, 170 + turn_deg + slip_deg)}
         ).json()
     assert (session["repeats"], session["marker_error_deg"]) == (2, pytest.approx(2 / math.sqrt(2)))
+    history = client.get(f"{frame_url(video, 10)}history/").json()
+    client.put(f"{url}steps/5/", {"points": session["steps"][5]["points"]})  # As after a lost answer.
+    assert client.get(f"{frame_url(video, 10)}history/").json() == history
     lines = shapes_on(client, video, 10).values()
     assert [(one["shape_type"], one["group_id"]) for one in lines] == [
         ("line", shape.group_id) for shape in chosen

@@ -5,6 +5,9 @@ from annotation.formats.geometry import grains
 from annotation.formats.segmentation import overlaps
 from annotation.labels.store import shape_of
 from annotation.models import LabelPolicy
+from annotation.videos.ingest import add_video_now
+from inference.assist import propose
+from inference.assist.covered import are_covered
 from inference.assist.suggest import spread_out
 from tests.annotation.fixtures import edit, frame_url, shapes_on
 
@@ -58,6 +61,49 @@ def test_sam_proposes_the_grains_that_are_not_outlined_yet(client, run, video, t
     now = grains(map(shape_of, proposals(client, video)))
     assert {(grain.label, grain.centre_px[0] < 176) for grain in now} == {("grain", True), ("pebble", False)}
     assert min(grain.diameter_px for grain in now if grain.label == "grain") >= smallest_px
+
+
+def disc(x_px, y_px, behind=None):
+    """The visible outline of a round grain of 20 px radius."""
+    rim = complex(x_px, y_px) + 20 * np.exp(2j * np.pi * np.arange(60) / 60)
+    if behind is not None:
+        rim = np.where(abs(rim - behind) < 20, behind + 20 * np.exp(1j * np.angle(rim - behind)), rim)
+    return np.column_stack([rim.real, rim.imag])
+
+
+@pytest.mark.parametrize(
+    ("covered", "expected"),
+    [
+        ("object", {60: {}, 90: {}, 130: {}}),
+        ("background", {90: {}, 130: {}}),
+        ("ignore", {60: {"occluded": True}, 90: {}, 130: {}}),
+    ],
+)
+def test_sams_proposals_follow_the_rule_for_covered_grains(
+    client, run, video, monkeypatch, covered, expected
+):
+    outlines = {60: disc(60, 100, behind=90 + 100j), 90: disc(90, 100), 130: disc(130, 100)}
+    monkeypatch.setattr(propose, "_with_sam", lambda *_: list(outlines.values()))
+    LabelPolicy.objects.create(project=video.project, covered=covered)
+    run(f"{frame_url(video)}assist/propose/", source="sam")
+    found = {np.min(shape["points"], axis=0)[0] + 20: shape["flags"] for shape in proposals(client, video)}
+    assert found == expected
+
+
+def test_grains_that_only_touch_are_not_taken_for_covered(video, true_shapes):
+    assert not any(are_covered(grains(true_shapes), [], video.size_px))
+
+
+def test_sam_proposes_from_a_dim_stack_as_the_person_has_brightened_it(
+    client, run, project, dim_stack, monkeypatch
+):
+    shown = []
+    monkeypatch.setattr(propose, "_with_sam", lambda _, rgb, *rest: shown.append(np.median(rgb)) or [])
+    url = f"{frame_url(add_video_now(project, None, dim_stack))}assist/propose/"
+    for levels in (None, [0, 255]):
+        run(url, source="sam", levels=levels)
+    assert shown[0] <= 1 and shown[1] > 30
+    assert client.post(url, {"source": "sam", "levels": [9, 9]}).status_code == 400
 
 
 def test_a_trained_model_proposes_and_suggests(client, run, run_jobs, video, true_shapes):

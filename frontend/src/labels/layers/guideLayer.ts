@@ -3,14 +3,13 @@ import type { Point } from "@/canvas/geometry";
 import type { Layer } from "@/canvas/stage";
 import { middleOf } from "../figure";
 import type { Driver } from "../tools/driver";
-import { sketchOf } from "../tools/machine";
 import { drawSketch } from "./handLayer";
 import { crosshair, trace } from "./paint";
 
 const RING = 1.35;
 
-/** A ring says which grain is meant, and nothing about how it lies. `sent` is a mark that is being saved. */
-export const guideLayer = (driver: Driver, centre: Point, radiusPx: number, sent: Point[] | null): Layer => ({
+/** A ring says which grain is meant, and nothing about how it lies. */
+export const guideLayer = (driver: Driver, centre: Point, radiusPx: number): Layer => ({
   subscribe: driver.subscribe,
   draw(context, view) {
     const pixel = 1 / view.scale;
@@ -19,7 +18,7 @@ export const guideLayer = (driver: Driver, centre: Point, radiusPx: number, sent
     context.setLineDash([6 * pixel, 6 * pixel]);
     trace(context, ring, ACCENT, 1.5 * pixel);
     context.setLineDash([]);
-    drawSketch(context, sent ? sketchOf("line", sent) : driver.sketch, pixel);
+    drawSketch(context, driver.sketch, pixel);
     if (driver.keyboard) crosshair(context, middleOf(view.visible), pixel);
     context.canvas.style.cursor = "crosshair";
   },

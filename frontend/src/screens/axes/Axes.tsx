@@ -3,11 +3,13 @@ import type { Job } from "@/api/types";
 import { isActive, useProjectEvent } from "@/app/events";
 import { JobProgress } from "@/app/JobProgress";
 import { useUrlNumber } from "@/app/url";
-import { Loaded } from "@/ui/Loaded";
+import { useOutbox } from "@/screens/workbench/saving";
+import { Loaded, Waiting } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
+import { useObserved } from "@/ui/useObserved";
 import { Marking } from "./Marking";
 import { Sessions } from "./Sessions";
-import { ofSession, SESSION } from "./session";
+import { ofSession, SESSION, withUnsent } from "./session";
 
 export default function Axes() {
   const [id] = useUrlNumber("session");
@@ -16,14 +18,18 @@ export default function Axes() {
 
 function OneSession({ id }: { id: number }) {
   const query = api.useQuery("get", SESSION, ofSession(id), { gcTime: 0 });
+  const outbox = useOutbox();
+  // Read beside the query, so that a mark moves from the one to the other in a single render.
+  const unsent = useObserved(outbox, ({ ready, batches }) => (ready ? batches : null));
   useProjectEvent<{ job: Job }>("job.updated", ({ data: { job } }) => {
     if (job.kind === "plan_axes" && !isActive(job)) void refresh(SESSION);
   });
+  if (!unsent) return <Waiting />;
   return (
     <Loaded query={query}>
       {(session) =>
         session.steps.length ? (
-          <Marking session={session} />
+          <Marking session={withUnsent(session, unsent)} saving={unsent.some(({ mark }) => mark)} />
         ) : (
           <Page
             title="Ground truth for rotation"

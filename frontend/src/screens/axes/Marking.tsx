@@ -1,19 +1,18 @@
 import { Button, Group, Text } from "@mantine/core";
-import { useWindowEvent } from "@mantine/hooks";
-import { useEffect, useEffectEvent, useMemo, useState } from "react";
+import { useEffect, useEffectEvent, useLayoutEffect, useMemo, useState } from "react";
 import { Link } from "react-router";
-import { ApiError, api, queries } from "@/api/client";
 import { useUser, useVideo } from "@/app/context";
 import { ProgressBar } from "@/app/JobProgress";
 import { videoLink } from "@/app/links";
 import { useStage } from "@/app/useStage";
-import { boxAround } from "@/canvas/geometry";
+import { boxAround, distance, type Point } from "@/canvas/geometry";
 import { guideLayer } from "@/labels/layers/guideLayer";
-import { toPair, toPoints } from "@/labels/shape";
+import { newId, toPair, toPoints } from "@/labels/shape";
 import { Driver } from "@/labels/tools/driver";
 import { axis } from "@/labels/tools/twoPoints";
 import { KeyButton } from "@/screens/workbench/KeyButton";
 import { LevelsButton } from "@/screens/workbench/LevelsButton";
+import { useOutbox } from "@/screens/workbench/saving";
 import { useKeyboardClick } from "@/screens/workbench/useEditingKeys";
 import { count, quantity } from "@/ui/format";
 import { Facts, Section } from "@/ui/Section";
@@ -21,13 +20,13 @@ import { StageView, useLayer } from "@/ui/StageView";
 import { useShortcuts } from "@/ui/shortcuts";
 import { useObserved } from "@/ui/useObserved";
 import { Hint, Workspace } from "@/ui/Workspace";
-import { isDone, ofSession, SESSION, type Session, type Step } from "./session";
+import { isDone, type Session, type Step } from "./session";
 
 const SURROUNDINGS = 2.4;
 const RETRY_MS = 1500;
 
 /** Walks through a session. No outline, track or earlier mark is shown, so that each mark is independent. */
-export function Marking({ session }: { session: Session }) {
+export function Marking({ session, saving }: { session: Session; saving: boolean }) {
   const video = useVideo();
   const { stage, player } = useStage();
   const { steps } = session;
@@ -35,24 +34,22 @@ export function Marking({ session }: { session: Session }) {
   const [revisited, revisit] = useState<number | null>(null);
   const at = revisited ?? (own ? steps.findIndex((each) => !isDone(each)) : -1);
   const step: Step | undefined = steps[at];
-  const save = api.useMutation("put", "/api/axis-sessions/{session_id}/steps/{index}/", {
-    // The mark stays on screen until the server has it.
-    retry: (_, error: unknown) => error instanceof ApiError && [0, 401].includes(error.status),
-    retryDelay: RETRY_MS,
-    onSuccess: (saved) => {
-      queries.setQueryData(api.queryOptions("get", SESSION, ofSession(session.id)).queryKey, saved);
-      revisit(null);
-    },
-  });
-  useWindowEvent("beforeunload", (event) => save.isPending && event.preventDefault());
+  const outbox = useOutbox();
   const sharp = useObserved(
     player,
     ({ frame, picture }) => frame === step?.frame && picture instanceof ImageBitmap,
   );
-  const ready = sharp && !save.isPending;
   const mark = (points: number[][] | null) => {
-    if (step && ready)
-      save.mutate({ params: { path: { session_id: session.id, index: step.index } }, body: { points } });
+    if (!step || !sharp || (points && distance(...(toPoints(points) as [Point, Point])) < 1)) return;
+    outbox.add({
+      id: newId(),
+      video: video.id,
+      frame: step.frame,
+      summary: `Marked the long axis of grain ${step.grain}`,
+      edits: [],
+      mark: { session: session.id, index: step.index, points },
+    });
+    revisit(null);
   };
   const onAxis = useEffectEvent(mark);
   const [driver] = useState(
@@ -63,29 +60,32 @@ export function Marking({ session }: { session: Session }) {
         (command) => command.kind === "axis" && onAxis(command.ends.map(toPair)),
       ),
   );
-  const sent = save.isPending ? save.variables.body.points : null;
   const layer = useMemo(
-    () =>
-      step && sharp
-        ? guideLayer(driver, toPoints([step.centre_px])[0], step.radius_px ?? 0, sent && toPoints(sent))
-        : null,
-    [driver, step, sharp, sent],
+    () => (step && sharp ? guideLayer(driver, toPoints([step.centre_px])[0], step.radius_px ?? 0) : null),
+    [driver, step, sharp],
   );
   useLayer(stage, layer);
-  const nextFrame = steps.slice(at).find(({ frame }) => frame !== step?.frame)?.frame;
   const laidOut = useObserved(stage.view, ({ screen }) => screen.height > 1);
-  useEffect(() => {
-    if (!laidOut) return;
+  const goToStep = useEffectEvent(() => {
     driver.cancel();
     if (!step) return stage.view.fit();
     player.seek(step.frame);
     stage.view.show(boxAround(toPoints([step.centre_px])[0], SURROUNDINGS * step.radius_px));
+    const next = steps.slice(at).find(({ frame }) => frame !== step.frame);
     // A failure is reported if the frame is ever shown.
-    if (nextFrame !== undefined) player.stills.load(nextFrame).catch(() => {});
-  }, [driver, player, stage, step, nextFrame, laidOut]);
+    if (next) player.stills.load(next.frame).catch(() => {});
+  });
+  // biome-ignore lint/correctness/useExhaustiveDependencies: once for each step, not when an earlier mark is confirmed.
+  useLayoutEffect(() => void (laidOut && goToStep()), [at, laidOut]);
+  const failed = useObserved(player, ({ error }) => error !== null);
+  useEffect(() => {
+    if (!failed) return;
+    const timer = setInterval(() => player.seek(player.target), RETRY_MS);
+    return () => clearInterval(timer);
+  }, [player, failed]);
 
   const previous = (at < 0 ? steps.length : at) - 1;
-  const back = () => own && previous >= 0 && !save.isPending && revisit(previous);
+  const back = () => own && previous >= 0 && revisit(previous);
   useKeyboardClick(driver, stage.view);
   useShortcuts("Marking", [
     { keys: ["Ctrl+z", "Backspace"], label: "Make the last mark again", run: back },
@@ -99,13 +99,7 @@ export function Marking({ session }: { session: Session }) {
         <ProgressBar
           title={step ? `Mark ${at + 1} of ${steps.length}` : `${done} of ${steps.length} done`}
           fraction={done / steps.length}
-          doing={
-            save.failureCount > 0 && save.isPending
-              ? "The server does not answer; trying again"
-              : step
-                ? "Each mark saves by itself"
-                : `Marked by ${session.marker_name}`
-          }
+          doing={saving ? "Saving…" : step ? "Each mark saves by itself" : `Marked by ${session.marker_name}`}
         />
         {step && (
           <Text size="sm" c="dimmed">
@@ -124,7 +118,7 @@ export function Marking({ session }: { session: Session }) {
           </Group>
         )}
       </Section>
-      {!step && (
+      {!step && !saving && (
         <Section title="Result">
           <Facts
             facts={{
@@ -145,7 +139,7 @@ export function Marking({ session }: { session: Session }) {
   );
   return (
     <Workspace tools={<LevelsButton stage={stage} player={player} />} side={side}>
-      <StageView stage={stage} player={player} tool={ready ? driver : undefined} />
+      <StageView stage={stage} player={player} tool={sharp ? driver : undefined} />
       {step && sharp && (
         <Hint>
           {step.lost

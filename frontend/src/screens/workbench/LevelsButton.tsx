@@ -6,6 +6,7 @@ import { useVideo } from "@/app/context";
 import { stillUrl } from "@/app/useStage";
 import type { Player } from "@/canvas/player";
 import type { Stage } from "@/canvas/stage";
+import type { Editor } from "@/labels/editor";
 import { autoLevels, FULL_RANGE, filterOf, type Levels } from "@/labels/levels";
 import { quantity } from "@/ui/format";
 import { useShortcuts } from "@/ui/shortcuts";
@@ -13,6 +14,12 @@ import { ToolButton } from "@/ui/ToolButton";
 
 const SAMPLE_PX = 128;
 const REFETCH_DELAY_MS = 120;
+
+interface Props {
+  stage: Stage;
+  player: Player;
+  editor?: Editor;
+}
 
 function sample(picture: CanvasImageSource): Uint8ClampedArray {
   const context = new OffscreenCanvas(SAMPLE_PX, SAMPLE_PX).getContext(
@@ -24,7 +31,7 @@ function sample(picture: CanvasImageSource): Uint8ClampedArray {
 }
 
 /** Stretching 8 bits would show steps where a deep source has detail, so the server renders those again. */
-function useLevels(stage: Stage, player: Player, levels: Levels): boolean {
+function useLevels({ stage, player, editor }: Props, levels: Levels): boolean {
   const video = useVideo();
   const deep = video.white_level > 255;
   const black = Math.floor(levels.black * video.white_level);
@@ -37,6 +44,10 @@ function useLevels(stage: Stage, player: Player, levels: Levels): boolean {
   useEffect(() => {
     if (deep) player.setStillUrl((frame) => stillUrl(video, frame) + query);
   }, [player, deep, query]);
+  const full = levels === FULL_RANGE;
+  useEffect(() => {
+    if (deep) editor?.set({ levels: full ? null : [black, white] });
+  }, [editor, deep, full, black, white]);
   useEffect(() => {
     const apply = () => {
       const rendered = deep && player.picture instanceof ImageBitmap;
@@ -48,11 +59,12 @@ function useLevels(stage: Stage, player: Player, levels: Levels): boolean {
   return deep;
 }
 
-export function LevelsButton({ stage, player }: { stage: Stage; player: Player }) {
+export function LevelsButton(props: Props) {
+  const { player } = props;
   const { white_level } = useVideo();
   const [opened, { toggle, close }] = useDisclosure();
   const [levels, setLevels] = useState(FULL_RANGE);
-  const deep = useLevels(stage, player, levels);
+  const deep = useLevels(props, levels);
   const contrast = levels.black / levels.white;
   const auto = () =>
     player.picture && setLevels(autoLevels(sample(player.picture), deep ? levels : FULL_RANGE));
@@ -109,7 +121,7 @@ export function LevelsButton({ stage, player }: { stage: Stage; player: Player }
           />
           <Text size="xs" c="dimmed" mt={4}>
             Shows levels {quantity(levels.black * white_level)} to {quantity(levels.white * white_level)} of{" "}
-            {quantity(white_level)}. Only your view changes.
+            {quantity(white_level)}. Only your view changes{deep && ", and what SAM sees"}.
           </Text>
           <Group gap="xs" grow>
             <Button size="xs" variant="default" onClick={auto}>

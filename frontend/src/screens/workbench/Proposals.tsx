@@ -111,7 +111,7 @@ function Options(props: {
 }) {
   const { options, onChange } = props;
   return (
-    <Popover width={260} position="bottom-end" shadow="md" trapFocus>
+    <Popover width={260} position="left-start" offset={250} shadow="md" trapFocus>
       <Popover.Target>
         <ActionIcon size="sm" aria-label="How to propose">
           <IconAdjustmentsHorizontal size={16} />

@@ -20,7 +20,7 @@ export default function Workbench() {
   useFreshFrames();
   const tools = (
     <Toolbar editor={editor}>
-      <LevelsButton stage={stage} player={player} />
+      <LevelsButton stage={stage} player={player} editor={editor} />
     </Toolbar>
   );
   const below = (

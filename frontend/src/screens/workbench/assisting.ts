@@ -31,11 +31,17 @@ export interface ProposeOptions {
 }
 
 export async function propose(editor: Editor, outbox: Outbox, { source, inView, grainPx }: ProposeOptions) {
-  const { sheet, view, label } = editor;
+  const { sheet, view, label, levels } = editor;
   const { left, top, right, bottom } = view.visible;
   // The server skips what is outlined already, so it must have every outline.
   await outbox.flushed(sheet.video, sheet.frame);
-  const body = { source, label, grain_px: grainPx, region: inView ? [left, top, right, bottom] : null };
+  const body = {
+    source,
+    label,
+    levels,
+    grain_px: grainPx,
+    region: inView ? [left, top, right, bottom] : null,
+  };
   return dataOf(
     client.POST("/api/videos/{video_id}/frames/{frame}/assist/propose/", { ...ofFrame(sheet), body }),
   );

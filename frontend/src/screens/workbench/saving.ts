@@ -3,6 +3,7 @@ import { client, dataOf } from "@/api/client";
 import { useUser } from "@/app/context";
 import { type Answer, type Batch, Outbox, type Shelf } from "@/labels/outbox";
 import { contentOf } from "@/labels/shape";
+import { putMark } from "@/screens/axes/session";
 
 /** A request that hangs would hold up the rest; sending it again is safe. */
 const PATIENCE_MS = 45_000;
@@ -11,10 +12,12 @@ export const ofFrame = ({ video, frame }: { video: number; frame: number }) => (
   params: { path: { video_id: video, frame } },
 });
 
-async function post(batch: Batch): Promise<Answer> {
+async function post(batch: Batch): Promise<Answer | null> {
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  if (batch.mark) return putMark(batch.mark, signal).then(() => null);
   const edits = batch.edits.map((edit) => ({ ...edit, shape: edit.shape && contentOf(edit.shape) }));
   const body = { batch: batch.id, summary: batch.summary, edits };
-  const options = { ...ofFrame(batch), body, signal: AbortSignal.timeout(PATIENCE_MS) };
+  const options = { ...ofFrame(batch), body, signal };
   return (await dataOf(client.POST("/api/videos/{video_id}/frames/{frame}/edits/", options))) as Answer;
 }
 

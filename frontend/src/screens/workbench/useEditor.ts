@@ -1,6 +1,6 @@
 import { useWindowEvent } from "@mantine/hooks";
 import { useEffect, useState } from "react";
-import { api, client, dataOf, ofVideo } from "@/api/client";
+import { api, client, dataOf, ofVideo, refresh } from "@/api/client";
 import { useVideo } from "@/app/context";
 import { useProjectEvent } from "@/app/events";
 import type { Player } from "@/canvas/player";
@@ -23,8 +23,8 @@ export async function fetchLabels(video: number, frame: number, revision?: numbe
 }
 
 const servicesFor = (video: number): Services => ({
-  async outline(frame, body) {
-    const options = { ...ofFrame({ video, frame }), body };
+  async outline(frame, prompt, levels) {
+    const options = { ...ofFrame({ video, frame }), body: { ...prompt, levels } };
     return (await dataOf(client.POST("/api/videos/{video_id}/frames/{frame}/assist/outline/", options)))
       .points;
   },
@@ -64,6 +64,7 @@ export function useEditor(stage: Stage, player: Player) {
   );
   useProjectEvent<ShapesChanged>("shapes.changed", ({ data }) => sheets.hear(data));
   useProjectEvent("labels.imported", () => sheets.reload());
+  useProjectEvent("member.", () => void refresh("/api/users/")); // A newcomer's shapes need their name.
   useWindowEvent("beforeunload", (event) => editor.unfinished && event.preventDefault());
 
   return { editor, sheets };

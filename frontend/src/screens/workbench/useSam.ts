@@ -14,6 +14,7 @@ const READY = { preparing: false, problem: null as string | null };
 /** Has the frame encoded ahead of the first click: at once with the tool in hand, soon for someone who uses it. */
 export function useSam(editor: Editor): typeof READY {
   const sheet = useObserved(editor, (each) => each.sheet);
+  const levels = useObserved(editor, (each) => each.levels);
   const inHand = useObserved(editor, ({ tool }) => tool === "outline");
   const [likely, setLikely] = useLocalStorage({ key: "uses-click-to-outline", defaultValue: false });
   const [state, setState] = useState(READY);
@@ -25,7 +26,7 @@ export function useSam(editor: Editor): typeof READY {
     let [wanted, timer] = [true, 0];
     const prepare = async () => {
       const { x, y } = middleOf(editor.view.visible);
-      const options = { ...ofFrame(sheet), body: { near: [x, y] } };
+      const options = { ...ofFrame(sheet), body: { near: [x, y], levels } };
       // Without an answer, the click itself will say what is wrong.
       const answer = await dataOf(
         client.POST("/api/videos/{video_id}/frames/{frame}/assist/prepare/", options),
@@ -48,6 +49,6 @@ export function useSam(editor: Editor): typeof READY {
       clearTimeout(timer);
       unsubscribe();
     };
-  }, [editor, sheet, inHand, likely]);
+  }, [editor, sheet, levels, inHand, likely]);
   return inHand ? state : READY;
 }
