@@ -24,10 +24,17 @@ class ReviewConfig(AppConfig):
         register_job("follow", Queue.SHORT, "inference.review.jobs.follow")
         run_finished.connect(scan, weak=False)
         run_deleting.connect(refuse_deleting_signed)
-        provide_tracks(_edited)
+        provide_tracks(_edited, _approved)
 
 
 def _edited(run: "Run", result: "Result") -> "Tracks":
     from inference.review.ledger import is_scanned, ledger_of
 
     return ledger_of(run).tracks if is_scanned(run) or run.review_log.exists() else result
+
+
+def _approved(run: "Run") -> bool:
+    from inference.review.standing import standing_of
+
+    standing = standing_of(run)
+    return 0 < len(standing.approved) == standing.chains

@@ -32,6 +32,7 @@ def _calibrated(run: Run) -> "MeasureSettings":
 
 _edit: Callable[[Run, "Result"], Tracks] | None = None
 _settings: Callable[[Run], "MeasureSettings"] = _calibrated
+_approved: Callable[[Run], bool] | None = None
 
 
 def tracks_of(run: Run) -> Tracks:
@@ -43,10 +44,15 @@ def settings_of(run: Run) -> "MeasureSettings":
     return _settings(run)
 
 
-def provide_tracks(edit: Callable[[Run, "Result"], Tracks]) -> None:
-    """For the app that keeps edits, when it loads."""
-    global _edit
-    _edit = edit
+def is_approved(run: Run) -> bool:
+    """Whether every one of `tracks_of(run)` is approved as it is now."""
+    return _approved is not None and _approved(run)
+
+
+def provide_tracks(edit: Callable[[Run, "Result"], Tracks], approved: Callable[[Run], bool]) -> None:
+    """For the app that keeps edits and verdicts, when it loads."""
+    global _edit, _approved
+    _edit, _approved = edit, approved
 
 
 def provide_settings(settings: Callable[[Run], "MeasureSettings"]) -> None:

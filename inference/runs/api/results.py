@@ -16,7 +16,7 @@ from granreview.permissions import get_in_project
 from inference.engine.measure import Measurer
 from inference.engine.measure.csv_text import csv_chunks
 from inference.runs.models import Run
-from inference.runs.tracks import settings_of, tracks_of
+from inference.runs.tracks import is_approved, settings_of, tracks_of
 from inference.runs.windows import MAX_FRAMES, read_window
 
 MAX_INT32 = 2**31 - 1
@@ -88,6 +88,7 @@ def measurements(request: Request, run_id: int) -> StreamingHttpResponse:
     tracks = tracks_of(run)
     measurer = Measurer(tracks.blocks(), tracks.grains(), settings_of(run))
     chunks = csv_chunks(measurer, measurer.schema)
-    disposition = attachment_header(f"{run.video.stem}-run{run.pk}-measurements.csv")
+    ending = "" if is_approved(run) else "-draft"
+    disposition = attachment_header(f"{run.video.stem}-run{run.pk}-measurements{ending}.csv")
     headers = {"Content-Disposition": disposition, "Cache-Control": "no-store"}
     return StreamingHttpResponse(chunks, content_type="text/csv; charset=utf-8", headers=headers)

@@ -54,6 +54,19 @@ def test_a_chain_with_an_open_suspect_is_approved_only_knowingly(desk, scene):
     assert [each["kind"] for each in desk.suspects()] == ["break"]
 
 
+def test_the_plain_csv_is_named_draft_unless_every_chain_is_approved(desk, run):
+    def is_draft():
+        return "draft" in desk.client.get(f"/api/runs/{run.pk}/measurements.csv")["Content-Disposition"]
+
+    first, *others = (row["id"] for row in desk.get()["tracks"])
+    desk.post("verdicts", tracks=others, state="approved", despite_suspects=True)
+    assert is_draft()
+    desk.post("verdicts", tracks=[first], state="approved", despite_suspects=True)
+    assert not is_draft()
+    desk.edit("trim", first, first=50)
+    assert is_draft()
+
+
 def test_bulk_approval_leaves_suspects_out_rejects_what_the_sample_caught_and_keeps_the_bound(desk, run):
     drawn = desk.get("sample/", size=10)
     suspected = {track for each in desk.suspects() for track in each["tracks"]}
