@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.lab import picture_point
+from tests.browser.lab import picture_point, wait_for_picture
 
 
 def square(left, top, side, **fields):
@@ -11,8 +11,8 @@ def square(left, top, side, **fields):
 
 
 class Bench:
-    def __init__(self, page, client, lab, frame=0):
-        self.page, self.client, self.lab, self.frame = page, client, lab, frame
+    def __init__(self, page, client, lab, frame=0, size_px=(320, 240)):
+        self.page, self.client, self.lab, self.frame, self.size_px = page, client, lab, frame, size_px
         self.saving = page.get_by_role("status", name="Saving")
 
     def path(self, frame=None):
@@ -23,10 +23,12 @@ class Bench:
         if shapes:
             edits = [{"id": f"s{at}", "base": None, "shape": shape} for at, shape in enumerate(shapes)]
             self.client.call("POST", f"{self.path()}edits/", batch="seed", edits=edits)
-        with self.page.expect_response(f"**/{self.path()}labels/"):
-            self.page.goto(self.lab.url(f"label?frame={self.frame}"))
+        self.page.goto(self.lab.url(f"label?frame={self.frame}"))
+        return self.ready()
+
+    def ready(self):
         expect(self.saving).to_have_text("Saved")
-        self.page.wait_for_load_state("networkidle")
+        wait_for_picture(self.page)
         return self
 
     def press(self, *keys):
@@ -35,7 +37,7 @@ class Bench:
 
     def drag(self, *points_px, holding=None):
         """Through these points; a single point is a click."""
-        first, *rest = (picture_point(self.page, *point) for point in points_px)
+        first, *rest = (picture_point(self.page, *point, self.size_px) for point in points_px)
         if holding:
             self.page.keyboard.down(holding)
         self.page.mouse.move(*first)
@@ -63,6 +65,11 @@ class Bench:
         """What the server holds once the page says "Saved"."""
         expect(self.saving).to_have_text("Saved")
         return self.stored(frame)
+
+    def unsaved(self, edits):
+        """Until that many edits wait for the server, stored so that they would outlive the page."""
+        expect(self.saving).to_have_text(f"{edits} edit{'s' * (edits > 1)} not saved")
+        expect(self.saving.get_by_title("Kept in this browser")).to_be_visible()
 
     def stored(self, frame=None):
         """Oldest first."""

@@ -1,7 +1,6 @@
 """A project with something in it, made in a second or two without training."""
 
 import json
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,18 +35,39 @@ class Lab:
         return f"/projects/{self.project}/videos/{self.video}/{screen}"
 
 
+def wait_for_picture(page):
+    """Until the frame asked for is on screen with its shapes or tracks, and takes clicks and keys."""
+    expect(page.get_by_test_id("stage").locator("> div")).to_have_attribute("aria-busy", "false")
+
+
+def stage_box(page):
+    wait_for_picture(page)
+    # The picture follows a change of the stage's size only with the next screen refresh.
+    return page.get_by_test_id("stage").evaluate(
+        "async (stage) => (await new Promise(requestAnimationFrame), stage.getBoundingClientRect().toJSON())"
+    )
+
+
+def opened_dialog(page):
+    """A dialog takes the focus by a timer, which would otherwise fire in the middle of typing."""
+    dialog = page.locator("[role=dialog]:focus-within")
+    dialog.evaluate("() => new Promise((done) => setTimeout(done))")
+    return page.get_by_role("dialog")
+
+
+def choose(page, label, option):
+    page.get_by_role("textbox", name=label, exact=True).click()
+    page.get_by_role("option", name=option).click()
+
+
 def picture_point(page, x_px, y_px, size_px=(320, 240)):
-    """Where a point of the fitted picture is on the page, for `page.mouse`."""
-    box = page.get_by_test_id("stage").bounding_box()
+    """Where a point of the fitted picture is on the page, for `page.mouse`, once the picture is drawn."""
+    box = stage_box(page)
     scale = min((box["width"] - 16) / size_px[0], (box["height"] - 16) / size_px[1])
     return (
         box["x"] + box["width"] / 2 + (x_px - size_px[0] / 2) * scale,
         box["y"] + box["height"] / 2 + (y_px - size_px[1] / 2) * scale,
     )
-
-
-def wait_for_outlines(page):
-    expect(page.get_by_role("region", name="Grains")).to_contain_text(re.compile(r"In this frame\d"))
 
 
 def write_truth_as_result(truth, folder, video, notices):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from annotation.formats.geometry import polygon_area_px2, polygon_centre_px
 from tests.browser.bench import Bench, square
-from tests.browser.lab import Lab
+from tests.browser.lab import Lab, opened_dialog, stage_box, wait_for_picture
 
 JOB_MS = 300_000
 
@@ -35,19 +35,34 @@ def middle_grains(truth, frame, count):
     return grains.iloc[np.argsort(np.hypot(grains.x_px - 160, grains.y_px - 120))[:count]]
 
 
-def test_retraining_tries_the_new_model_on_the_frame_in_hand(labelled):
+def test_retraining_tries_the_new_model_on_the_frame_in_hand(page, live_site, admin, clip):
     def shorten(route):
         route.continue_(post_data={"steps": 150} if route.request.method == "POST" else None)
 
+    # A project of its own: training would learn from the frames that other tests leave half labelled.
+    labelled = Bench(page, admin, Lab.seeded(live_site, clip, truth=None, labels=True)).open()
     labelled.page.route("**/models/", shorten)
     labelled.page.get_by_label("Frame", exact=True).fill("5")
     labelled.press("Enter")
-    labelled.tab("Assist")
+    labelled.ready().tab("Assist")
     labelled.button("Train, then try it").click()
     expect(labelled.section("Model")).to_contain_text("Proposed", timeout=JOB_MS)
     assert {(shape["origin"], shape["proposal"]) for shape in labelled.saved(5)} == {("model", True)}
     labelled.button("Where the model is least sure").click()
     expect(labelled.button("Go to frame").first).to_be_visible(timeout=JOB_MS)
+
+    everywhere = len(labelled.stored(5))
+    labelled.tab("Label")
+    labelled.button("Discard all").click()
+    labelled.press("+", "+")
+    labelled.button("How to propose").click()
+    opened_dialog(page).get_by_label("Only what is in view").check()
+    labelled.button("Propose all in view").click()
+    expect(labelled.section("Proposals")).to_contain_text("to check", timeout=JOB_MS)
+    box, zoom = stage_box(page), float(page.get_by_test_id("zoom").inner_text().rstrip("%")) / 100
+    offsets_px = np.array([centre_px(shape) for shape in labelled.saved(5)]) - (160, 120)
+    assert 0 < len(offsets_px) < everywhere
+    assert (np.abs(offsets_px) <= np.array([box["width"], box["height"]]) / 2 / zoom + 1).all()
 
 
 def test_a_click_or_a_box_outlines_a_grain_and_a_further_click_refines_it(page, admin, shared_lab, truth):
@@ -112,16 +127,18 @@ def test_guided_marking_walks_through_the_frames_and_reports_the_markers_error(l
     labelled.click((grain.x_px, grain.y_px))
     labelled.tab("Assist")
     labelled.button("Mark the axes of 1 grain").click()
-    page.get_by_label("Interval").fill("0.4")
+    opened_dialog(page).get_by_label("Interval").fill("0.4")
     labelled.press("Enter")
-    expect(page.get_by_text("Mark 1 of")).to_be_visible(timeout=JOB_MS)
+    expect(page.get_by_role("group", name="Mark 1 of")).to_be_visible(timeout=JOB_MS)
     [session] = labelled.client.call("GET", f"videos/{labelled.lab.video}/axis-sessions/")
-    box = page.get_by_test_id("stage").bounding_box()
+    box = stage_box(page)
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     seen = set()
+    page.route("**/steps/0/", lambda route: route.abort())
     for at, step in enumerate(session["steps"]):
-        expect(page.get_by_text(f"Mark {at + 1} of")).to_be_visible()
-        expect(page.get_by_text("Drag along the long axis")).to_be_visible()
+        expect(page.get_by_role("group", name=f"Mark {at + 1} of")).to_be_visible()
+        expect(page.get_by_role("status").filter(has_text="Drag along the long axis")).to_be_visible()
+        wait_for_picture(page)
         assert float(page.get_by_test_id("zoom").inner_text().rstrip("%")) > 400
         angle = np.radians(truth.rotation_deg[step["frame"], grain.Index] + 4 * (step["frame"] in seen))
         seen.add(step["frame"])
@@ -129,6 +146,11 @@ def test_guided_marking_walks_through_the_frames_and_reports_the_markers_error(l
         page.mouse.down()
         page.mouse.move(x + 120 * np.cos(angle), y - 120 * np.sin(angle))
         page.mouse.up()
+        if at == 0:  # A mark that cannot be sent outlives the page.
+            expect(page.get_by_title("Kept in this browser")).to_have_text("1 edit not saved")
+            page.reload()
+            expect(page.get_by_title("Kept in this browser")).to_have_text("1 edit not saved")
+            page.unroute_all(behavior="ignoreErrors")
     expect(labelled.section("Result")).to_contain_text("2.8°")  # Two marks 4° apart.
     [line] = [shape for shape in labelled.stored(max(seen)) if shape["origin"] == "guided"]
     there = truth.loc[max(seen), grain.Index]

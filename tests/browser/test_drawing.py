@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from annotation.formats.geometry import polygon_area_px2
 from annotation.formats.masks import encode_mask
 from tests.browser.bench import Bench, square
-from tests.browser.lab import Lab
+from tests.browser.lab import Lab, opened_dialog
 from tests.live import wait_for
 
 FRAMES = iter(range(40))
@@ -96,8 +96,8 @@ def test_a_box_selects_for_relabelling_flagging_and_deleting(bench):
     expect(bench.section("Selection")).to_contain_text("2 shapes")
     bench.press("o")
     bench.button("New class").click()
-    bench.page.get_by_role("textbox", name="Name").fill("<b>fines</b>")
-    bench.page.get_by_role("textbox", name="Name").press("Enter")
+    opened_dialog(bench.page).get_by_role("textbox", name="Name").fill("<b>fines</b>")
+    bench.press("Enter")
     expect(bench.page.get_by_role("dialog")).to_have_count(0)
     expect(bench.section("Classes")).to_contain_text("<b>fines</b>2")
     bench.click((135, 35))
@@ -159,11 +159,13 @@ def test_an_earlier_revision_is_looked_at_restored_and_undone(bench):
     assert bench.saved() == []
     bench.tab("History")
     bench.button("Added 2").click()
-    expect(bench.page.get_by_text("Looking at revision 1")).to_be_visible()
+    looking = bench.page.get_by_role("status").filter(has_text="Looking at revision 1")
+    expect(looking).to_be_visible()
     assert bench.inked() > 0
     assert bench.saved() == []
     bench.button("Restore revision 1").click()
     expect(bench.button("Restored revision 1")).to_be_visible()
+    expect(looking).to_have_count(0)
     assert len(bench.saved()) == 2
     bench.press("Control+z")
     assert bench.saved() == []

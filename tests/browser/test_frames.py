@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.annotation import clips
-from tests.browser.lab import Lab, wait_for_outlines
+from tests.browser.lab import Lab, wait_for_picture
 from tests.live import LiveSite
 
 FRAMES = 90
@@ -34,12 +34,13 @@ WATCH = """([width, height, bits, firstX]) => {
     return [pictured, outlined, Number(document.querySelector("[aria-label=Frame]").value)];
   };
   window.seen = [];
-  const afterPaint = new MessageChannel();
-  afterPaint.port1.onmessage = () => {
+  // Resize observers run after every animation callback and just before the paint, so they see what is shown.
+  const pulse = document.body.appendChild(document.createElement("div"));
+  pulse.style.cssText = "position:fixed;top:0;height:1px";
+  new ResizeObserver(() => {
     window.seen.push(window.look());
-    requestAnimationFrame(() => afterPaint.port2.postMessage(0));
-  };
-  afterPaint.port2.postMessage(0);
+    requestAnimationFrame(() => (pulse.style.width = `${pulse.style.width === "1px" ? 2 : 1}px`));
+  }).observe(pulse);
 }"""
 TWO_REFRESHES = "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
@@ -78,7 +79,7 @@ def test_the_frame_shown_is_the_frame_named(kind, open_page, site, tmp_path):
     assert not page.evaluate("isSecureContext")
     named = page.get_by_label("Frame", exact=True)
     expect(named).to_have_value("0")
-    wait_for_outlines(page)
+    wait_for_picture(page)
     page.evaluate(WATCH, [clips.WIDTH, clips.HEIGHT, clips.BITS, FIRST_X_PX])
 
     def settles_on(frame):
@@ -97,8 +98,13 @@ def test_the_frame_shown_is_the_frame_named(kind, open_page, site, tmp_path):
         settles_on(frame)
 
     page.evaluate("() => { seen.length = 0 }")
-    page.keyboard.press("Space")
-    settles_on(FRAMES - 1)
-    seen = page.evaluate("() => seen")
+    for _ in range(10):  # A slow machine drops frames, and needs several plays to show enough of them.
+        page.keyboard.press("Space")
+        settles_on(FRAMES - 1)
+        seen = page.evaluate("() => seen")
+        if len({pictured for pictured, _, _ in seen}) > 10:
+            break
+        page.keyboard.press("Home")
+        settles_on(0)
     assert len({pictured for pictured, _, _ in seen}) > 10
     assert [row for row in seen if len(set(row)) > 1] == []

@@ -7,7 +7,7 @@ import pandas as pd
 from playwright.sync_api import expect
 from scipy.spatial import KDTree
 
-from tests.browser.lab import picture_point
+from tests.browser.lab import opened_dialog, picture_point
 from tests.live import PASSWORD, PATIENCE_S, LiveSite
 
 LONG_MS = 1000 * PATIENCE_S
@@ -26,22 +26,22 @@ def test_upload_import_train_analyse_watch_download(open_page, clip, tmp_path):
         page.get_by_label("Password").fill(PASSWORD)
         press("Create account")
         press("New project")
-        page.get_by_label("Name").fill("Gravel")
+        opened_dialog(page).get_by_label("Name").fill("Gravel")
         press("Create project")
 
-        page.get_by_label("Files").set_input_files(clip / "clip.mp4")
+        page.get_by_label("Files", exact=True).set_input_files(clip / "clip.mp4")
         expect(page.get_by_role("article", name="clip.mp4")).to_contain_text("40 frames", timeout=LONG_MS)
         press("More for clip.mp4")
         press("Import its labels", "menuitem")
         expect(page.get_by_role("heading", name="Labels", exact=True)).to_be_visible()
-        page.get_by_label("Files").set_input_files(sorted((clip / "labels").glob("*.json")))
+        page.get_by_label("Files", exact=True).set_input_files(sorted((clip / "labels").glob("*.json")))
         press(re.compile(r"Import \d+ shapes"))
-        expect(page.get_by_text("Imported").first).to_be_visible(timeout=LONG_MS)
+        expect(page.get_by_role("status", name="Imported")).to_be_visible(timeout=LONG_MS)
 
         press("Footage", "link")
         press("Train a model", "link")
         press("Train a model")
-        page.get_by_label("Steps").fill("200")
+        opened_dialog(page).get_by_label("Steps").fill("200")
         press("Start training")
         expect(page.get_by_role("figure", name="Loss")).to_be_visible(timeout=LONG_MS)
         press("Analyse with this model", "link")
@@ -60,7 +60,8 @@ def test_upload_import_train_analyse_watch_download(open_page, clip, tmp_path):
         measured = pd.read_csv(saving.value.path())
 
         press("Train", "link")
-        press("More for")
+        expect(page.get_by_role("article", name="Model 1")).to_contain_text("Ready")
+        press("More for Model 1")
         with page.expect_download() as saving:
             press("Download", "menuitem")
         saving.value.save_as(tmp_path / "copy.safetensors")

@@ -1,23 +1,20 @@
 """Training a published method, running it with another tracker, and comparing the two."""
 
+import re
+
 from playwright.sync_api import expect
 
-from tests.browser.lab import Lab
+from tests.browser.lab import Lab, choose, opened_dialog
 
 
-def choose(page, label, option):
-    page.get_by_role("textbox", name=label, exact=True).click()
-    page.get_by_role("option", name=option).click()
-
-
-def test_a_published_method_is_trained_run_and_compared(page, admin, live_site, clip, tmp_path):
+def test_a_published_method_is_trained_run_and_compared(page, admin, live_site, clip):
     lab = Lab.seeded(live_site, clip, labels=True)
     page.goto(lab.url("train"))
     page.get_by_role("button", name="Train a model").click()
+    opened_dialog(page)
     choose(page, "Method", "MaskTrack R-CNN")
     choose(page, "Preset", "As in the paper")
     expect(page.get_by_text("this can take days")).to_be_visible()
-    page.screenshot(path=tmp_path / "train.png")
     choose(page, "Preset", "Quick")
     page.get_by_label("Steps").fill("3")
     page.get_by_label("Other settings").fill("width=1")
@@ -30,7 +27,6 @@ def test_a_published_method_is_trained_run_and_compared(page, admin, live_site, 
 
     page.get_by_role("link", name="Analyse with this model").click()
     choose(page, "Tracker", "IoUTracker+")
-    page.screenshot(path=tmp_path / "analyse.png")
     with page.expect_response(lambda answer: answer.request.method == "POST") as started:
         page.get_by_role("button", name="Start analysis").click()
     run = started.value.json()
@@ -41,9 +37,10 @@ def test_a_published_method_is_trained_run_and_compared(page, admin, live_site, 
     )
     page.goto(f"/projects/{lab.project}/compare")
     page.get_by_role("button", name="New comparison").click()
+    # Until the datasets have loaded, the first analysis stands in as the truth.
+    expect(opened_dialog(page).get_by_role("textbox", name="Truth")).to_have_value(re.compile("^Test frames"))
     for name in ("Model 1", f"Analysis {lab.run} of", f"Analysis {run['id']} of"):
         page.get_by_role("checkbox", name=name).check()
-    page.screenshot(path=tmp_path / "dialog.png")
     with page.expect_response(lambda answer: answer.request.method == "POST") as started:
         page.get_by_role("button", name="Compare", exact=True).click()
     admin.finished(started.value.json()["job"])
@@ -51,9 +48,7 @@ def test_a_published_method_is_trained_run_and_compared(page, admin, live_site, 
     idf1 = page.get_by_role("row").filter(has_text="IDF1")
     expect(idf1.get_by_title("The best")).to_have_text("100.0%")  # The analysis that holds the truth.
     expect(page.get_by_text("Model 1 learnt from 2 of these frames")).to_be_visible()
-    page.screenshot(path=tmp_path / "scores.png")
     worst = page.get_by_role("region", name="Worst frames")
     expect(worst.get_by_role("figure")).to_have_count(2)
-    worst.screenshot(path=tmp_path / "worst.png")
     choose(page, "Worst frames of", f"Analysis {lab.run} ·")
     expect(worst).to_contain_text("No frame has an error.")

@@ -10,17 +10,14 @@ import pytest
 from playwright.sync_api import expect
 
 from inference.engine.chains.chain import turned
-from tests.browser.lab import Lab, picture_point
+from tests.browser.lab import Lab, opened_dialog, picture_point, wait_for_picture
 from tests.inference.engine.chains import fixtures
 from tests.inference.review.desk import flawed_tables
-from tests.live import wait_for
+from tests.live import PATIENCE_S
 
 scene = fixtures.scene
 
-OUTLINES_DRAWN = """() => {
-  const canvas = document.querySelector("canvas[data-order='1']");
-  return canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean);
-}"""
+JOB_MS = 1000 * PATIENCE_S
 
 
 @pytest.fixture
@@ -40,11 +37,16 @@ def truth(scene):
 def opened(page, lab, search=""):
     page.goto(lab.url(f"review{search}"))
     expect(page.get_by_role("tab", name="Suspects 2")).to_be_visible()
+    wait_for_picture(page)
     return page
 
 
-def done(page, summary):
-    expect(page.get_by_role("status").filter(has_text=summary)).to_be_visible()
+def done(page, summary, timeout=None):
+    expect(page.get_by_role("status", name="Latest change")).to_contain_text(summary, timeout=timeout)
+
+
+def selected(page, track):
+    expect(page.get_by_role("heading", name=f"Track {track}", exact=True)).to_be_visible()
 
 
 def test_a_swap_is_fixed_with_one_key_approved_and_found_corrected_in_the_download(
@@ -59,17 +61,20 @@ def test_a_swap_is_fixed_with_one_key_approved_and_found_corrected_in_the_downlo
     page.keyboard.press("Enter")
     expect(page.get_by_test_id("reason")).to_contain_text("ends at frame 29")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("No open suspects")).to_be_visible()
+    expect(page.get_by_text("No open suspects", exact=True)).to_be_visible()
 
     page.keyboard.press("Shift+V")
     page.get_by_role("button", name="Check the sample").click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
     for place in range(1, 21):
-        expect(page.get_by_text(f"{place} of 20")).to_be_visible()
+        expect(page.get_by_text(f"{place} of 20", exact=True)).to_be_visible()
         page.keyboard.press("v")
     expect(page.get_by_text(re.compile(r"0 of 20\schains were wrong.*at most \d"))).to_be_visible()
     page.keyboard.press("Enter")
     chains = truth.index.levels[0].size
-    expect(page.get_by_text(f"{chains} of {chains} chains approved")).to_be_visible()
+    expect(page.get_by_role("region", name="Progress")).to_contain_text(
+        f"{chains} of {chains} chains approved"
+    )
     page.get_by_role("button", name="Sign off").click()
     page.get_by_role("dialog").get_by_role("button", name="Sign off").click()
     expect(page.get_by_text("Signed off by admin")).to_be_visible()
@@ -96,7 +101,6 @@ def test_two_reviewers_see_each_other_and_a_clash_is_explained(
     expect(other.get_by_text("Changes frames 30–59.")).to_be_visible()
 
     opened(page, flawed, "?frame=20")
-    wait_for(lambda: page.evaluate(OUTLINES_DRAWN), "the outlines")
     page.keyboard.down("Shift")
     for track in (a, b):
         page.mouse.click(*picture_point(page, *truth.loc[(track, 20), ["x_px", "y_px"]], (400, 300)))
@@ -130,7 +134,7 @@ def test_the_table_comments_links_and_adding_a_grain(page, flawed, scene, truth)
     page.keyboard.press("Enter")
     expect(page.get_by_alt_text("The grain from its first frame")).to_have_js_property("naturalWidth", 576)
     page.keyboard.press("c")
-    page.get_by_role("textbox", name="Comment").fill("<b>chipped</b>")
+    opened_dialog(page).get_by_role("textbox", name="Comment").fill("<b>chipped</b>")
     page.keyboard.press("Enter")
     page.get_by_role("tab", name="Comments 1").click()
     expect(page.get_by_text(f"Track {grain}, frame 12<b>chipped</b>")).to_be_visible()
@@ -139,8 +143,9 @@ def test_the_table_comments_links_and_adding_a_grain(page, flawed, scene, truth)
     page.get_by_label("More for this run").click()
     page.get_by_role("menuitem", name="Link to this view").click()
     page.goto(page.get_by_role("dialog").get_by_role("textbox").input_value())
-    expect(page.get_by_text(f"Track {grain}", exact=True)).to_be_visible()
+    selected(page, grain)
     expect(page.get_by_label("Frame", exact=True)).to_have_value("12")
+    wait_for_picture(page)
     shown = page.get_by_test_id("zoom").inner_text()
     assert int(shown[:-1]) == pytest.approx(int(zoom[:-1]), rel=0.05)
 
@@ -155,20 +160,20 @@ def test_the_table_comments_links_and_adding_a_grain(page, flawed, scene, truth)
         index or page.mouse.down()
     page.mouse.up()
     page.keyboard.press("Enter")
-    done(page, re.compile(r"Add track \d+, followed through frames 0–59"))
+    done(page, re.compile(r"Add track \d+, followed through frames 0–59"), JOB_MS)
 
 
 def test_a_missed_grain_is_added_with_one_click(page, flawed, scene, truth):
     *_, grain = scene.inner_tracks()
     opened(page, flawed, f"?frame=12&track={grain}")
-    expect(page.get_by_text(f"Track {grain}", exact=True)).to_be_visible()
+    selected(page, grain)
     for key in ("0", "Delete", "Enter"):
         page.keyboard.press(key)
     done(page, f"Delete track {grain}")
     page.keyboard.press("s")
-    with page.expect_response(re.compile("assist/outline"), timeout=300_000) as outline:
+    with page.expect_response(re.compile("assist/outline"), timeout=JOB_MS) as outline:
         page.mouse.click(*picture_point(page, *truth.loc[(grain, 12), ["x_px", "y_px"]], (400, 300)))
     assert outline.value.ok
     expect(page.get_by_role("button", name="Apply")).to_be_enabled()
     page.keyboard.press("Enter")
-    done(page, re.compile(r"Add track \d+, followed through frames 0–59"))
+    done(page, re.compile(r"Add track \d+, followed through frames 0–59"), JOB_MS)

@@ -3,7 +3,7 @@ import re
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.lab import Lab, picture_point, wait_for_outlines
+from tests.browser.lab import Lab, picture_point, stage_box, wait_for_picture
 
 
 def test_a_click_selects_the_grain_under_it_and_the_address_keeps_the_view(page, live_site, clip):
@@ -11,10 +11,11 @@ def test_a_click_selects_the_grain_under_it_and_the_address_keeps_the_view(page,
     truth = pd.read_csv(clip / "truth.csv").query("grain_id == 7").set_index("frame")
     start, now = truth.loc[0], truth.loc[25]
     page.goto(lab.url("?frame=24"))
-    expect(page.get_by_text("Click a grain")).to_be_visible()
+    expect(page.get_by_role("region", name="Grains")).to_contain_text(
+        re.compile(r"In this frame\d.*Click a grain")
+    )
     page.keyboard.press("d")
     expect(page.get_by_label("Frame", exact=True)).to_have_value("25")
-    wait_for_outlines(page)
     page.mouse.click(*picture_point(page, now.x_px, now.y_px))
     expect(page).to_have_url(re.compile(r"(?=.*frame=25)(?=.*track=7)"))
 
@@ -39,10 +40,11 @@ def test_the_viewer_works_by_keyboard_and_shows_notices(page, live_site, clip):
     expect(notices).to_contain_text(notice["message"])
     notices.get_by_role("button", name="12").click()
     expect(page.get_by_label("Frame", exact=True)).to_have_value("12")
-    wait_for_outlines(page)
+    wait_for_picture(page)
 
     page.keyboard.press("n")
     expect(page.get_by_role("figure", name="Translation (px)")).to_be_visible()
+    stage_box(page)  # The curves have taken room from the picture.
     fitted = page.get_by_test_id("zoom").inner_text()
     page.keyboard.press("+")
     expect(page.get_by_test_id("zoom")).not_to_have_text(fitted)
@@ -56,10 +58,11 @@ def test_the_viewer_works_by_keyboard_and_shows_notices(page, live_site, clip):
 
 def test_no_step_is_lost_while_a_slow_page_updates_its_address(page, lab):
     page.goto(lab.url())
-    wait_for_outlines(page)
+    wait_for_picture(page)
     page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 10})
-    for _ in range(12):
+    for frame in range(1, 13):
         page.keyboard.press("d")
-        page.wait_for_timeout(220)  # Just long enough for each frame to be written to the address.
+        # The next key comes as soon as the address has changed, while the page is still catching up with it.
+        page.wait_for_function("(end) => location.search.endsWith(end)", arg=f"frame={frame}", polling=20)
     expect(page).to_have_url(re.compile("frame=12"))
     expect(page.get_by_label("Frame", exact=True)).to_have_value("12")
