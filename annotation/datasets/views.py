@@ -1,4 +1,4 @@
-from django.db.models import Count, Sum
+from django.db.models import Count, Prefetch, Sum
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -91,7 +91,9 @@ class Datasets(APIView):
 class OneDataset(APIView):
     @extend_schema(responses=DatasetDetailSerializer)
     def get(self, request: Request, dataset_id: int) -> Response:
-        datasets = Dataset.objects.prefetch_related("frames__labelled_frame")
+        # Joined, because SQLite refuses to prefetch the parents of over 1,000 rows.
+        frames = DatasetFrame.objects.select_related("labelled_frame")
+        datasets = Dataset.objects.prefetch_related(Prefetch("frames", frames))
         return Response(DatasetDetailSerializer(get_in_project(request, datasets, dataset_id)).data)
 
     @extend_schema(responses={204: None})

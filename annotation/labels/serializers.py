@@ -105,7 +105,7 @@ class FrameRestoreSerializer(serializers.Serializer):
 
 
 class LabelledFrameSerializer(serializers.ModelSerializer):
-    video_name = serializers.CharField(source="video.name", read_only=True)
+    video_name = serializers.CharField(read_only=True)
     open_comments = serializers.IntegerField(read_only=True)
 
     class Meta:

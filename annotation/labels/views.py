@@ -2,7 +2,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import api_view
@@ -44,10 +44,10 @@ def _saved(change: Change) -> HttpResponse:
 
 
 def frame_rows(frames: QuerySet[LabelledFrame]) -> Any:
-    counted = frames.annotate(open_comments=Count("comments", filter=Q(comments__resolved=False)))
-    return LabelledFrameSerializer(
-        counted.prefetch_related("video").order_by("video", "frame"), many=True
-    ).data
+    counted = frames.annotate(
+        video_name=F("video__name"), open_comments=Count("comments", filter=Q(comments__resolved=False))
+    )
+    return LabelledFrameSerializer(counted.defer("flags", "extra").order_by("video", "frame"), many=True).data
 
 
 @extend_schema(parameters=[FrameLabelsQuerySerializer], responses=FrameLabelsSerializer)

@@ -14,10 +14,10 @@ from kombu.transport.sqlalchemy import Transport as SqlTransport
 from granreview.celery import app
 from granreview.jobs import actions
 from granreview.jobs.context import execute
-from granreview.jobs.registry import Queue
+from granreview.jobs.registry import KINDS, Queue
 from granreview.jobs.scratch import sweep_scratch
 from granreview.models import Job
-from granreview.server.processes import STOP_SIGNAL, kill_tree, spawn
+from granreview.server.processes import STOP_SIGNAL, give_way, kill_tree, spawn
 
 logger = logging.getLogger(__name__)
 
@@ -93,4 +93,6 @@ def _still_ours(job: Job) -> bool:
 
 def run_attempt(job_id: str, token: str) -> None:
     if job := Job.objects.filter(pk=job_id, token=token).first():
+        if KINDS[job.kind].queue == Queue.COMPUTE:
+            give_way()
         execute(job)

@@ -30,8 +30,8 @@ class HttpHandler(ASGIHandler):
     async def handle(self, scope: Any, receive: Any, send: Any) -> None:
         """Django stores the whole body before any view can refuse it, so the limit is checked here."""
         headers = Headers(scope=scope)
-        is_form = headers.get("content-type", "").startswith("multipart/form-data")
-        limit_bytes = settings.MAX_FORM_BYTES if is_form else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        is_model = scope["path"].endswith("/models/upload/")
+        limit_bytes = settings.MAX_FORM_BYTES if is_model else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if "transfer-encoding" in headers:
             refusal = JSONResponse({"detail": "A request with a body must state its length."}, 411)
         elif int(headers.get("content-length", 0)) > limit_bytes:

@@ -23,9 +23,17 @@ def spawn(function: str, *arguments: object, env: dict[str, str] | None = None) 
         env=os.environ | (env or {}),
         stdin=subprocess.DEVNULL,
         # Ctrl+C reaches only the supervisor, which stops its children in order.
-        start_new_session=True,
+        process_group=0,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
+
+
+def give_way() -> None:
+    """Lower this process's priority, so that an edit is answered at once while every core is busy."""
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(5)
 
 
 def ask_to_stop(process: subprocess.Popen[bytes]) -> None:

@@ -23,6 +23,8 @@ def run(arguments: Namespace) -> None:
         try:
             fetch(NAMES[name], arguments.folder)
         except OSError as error:
+            if error.filename:  # The folder's fault, which the command line words itself.
+                raise
             raise InputError(
                 f"{NAMES[name]} could not be downloaded; check the connection to the internet."
             ) from error

@@ -1,6 +1,7 @@
 """Pretrained weights: from their hubs when first needed, or from a folder that was filled ahead."""
 
 import os
+import shutil
 from pathlib import Path
 
 from granreview.errors import InputError
@@ -51,4 +52,5 @@ def fetch(weights: str, root: Path) -> None:
         (folder / f"{FILE}.partial").replace(folder / FILE)
     else:
         for file in ("config.json", FILE):
-            hf_hub_download(weights, file, local_dir=folder)
+            shutil.copyfile(hf_hub_download(weights, file), folder / f"{file}.partial")
+            (folder / f"{file}.partial").replace(folder / file)

@@ -1,5 +1,7 @@
 """A project at a glance: who has done what, and its runs side by side."""
 
+from collections import Counter
+
 from django.db.models import Count, Q
 from pydantic import BaseModel
 
@@ -11,7 +13,7 @@ from inference.reports.computing import Computed, Data, checks_of, results_of
 from inference.reports.results import RunResults
 from inference.reports.subject import Chains, Subject
 from inference.reports.validating import PooledErrors, pooled_errors, truths_of
-from inference.review.standing import standing_of
+from inference.review.standing import Tally, tallies_of
 from inference.runs.models import Run
 
 
@@ -71,29 +73,35 @@ def newest_runs(project: Project) -> dict[int, Run]:
 
 
 def project_progress(project: Project) -> ProjectProgress:
-    runs, videos = newest_runs(project), []
+    finished = project.runs.filter(finished=True).order_by("id")
+    newest = {
+        video: Tally(run, tracks or 0)
+        for video, run, tracks in finished.values_list("video", "pk", "track_count")
+    }
+    tallies, videos, approvals = tallies_of(finished), [], Counter[str]()
     people = {user.pk: PersonProgress(name=user.display_name) for user in _people(project)}
     labelled = Q(frames__outline_count__gt=0)
     accepted = Count("frames", filter=Q(frames__status=LabelledFrame.Status.ACCEPTED))
-    for video in Video.objects.filter(project=project).annotate(
-        done=Count("frames", filter=labelled), ok=accepted
-    ):
-        standing = standing_of(runs[video.pk]) if video.pk in runs else None
+    named = Video.objects.filter(project=project).values_list("pk", "name")
+    for video, name, done, ok in named.annotate(done=Count("frames", filter=labelled), ok=accepted):
+        unreviewed = newest.get(video, Tally(0, 0))
+        tally = tallies.get(unreviewed.run, unreviewed)
         videos.append(
             VideoProgress(
-                video=video.pk,
-                name=video.name,
-                labelled_frames=video.done,
-                accepted_frames=video.ok,
-                run=runs[video.pk].pk if standing else None,
-                chains=standing.chains if standing else 0,
-                approved=len(standing.approved) if standing else 0,
-                rejected=len(standing.rejected) if standing else 0,
-                signed_off_by=standing.signed_off_by if standing else None,
+                video=video,
+                name=name,
+                labelled_frames=done,
+                accepted_frames=ok,
+                run=tally.run or None,
+                chains=tally.tracks,
+                approved=tally.approved,
+                rejected=tally.rejected,
+                signed_off_by=tally.signed_off_by or None,
             )
         )
-        for person in people.values():
-            person.chains_approved += standing.approvers.get(person.name, 0) if standing else 0
+        approvals.update(tally.approvers)
+    for person in people.values():
+        person.chains_approved = approvals[person.name]
     frames = LabelledFrame.objects.filter(video__project=project, video__binned_at=None).order_by()
     edits = (
         Change.objects.filter(labelled_frame__in=frames, author__in=people).order_by().values_list("author")

@@ -22,7 +22,7 @@ from inference.review.models import Entry
 from inference.review.state import Delta, Stamp, Verdict
 from inference.runs.models import Run
 
-OPEN_RUNS = 4
+OPEN_RUNS = 16
 NOT_UNDOABLE = ("undo", "redo", "sign_off", "reopen")
 
 

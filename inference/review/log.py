@@ -107,9 +107,10 @@ class Turn:
 
     def _tally(self) -> None:
         review, ledger = self.review, self.ledger
-        states = Counter(
-            verdict.state for verdict in ledger.current_verdicts(self.calibration_revision).values()
-        )
+        verdicts = ledger.current_verdicts(self.calibration_revision).values()
+        states = Counter(verdict.state for verdict in verdicts)
+        review.approvers = Counter(verdict.by for verdict in verdicts if verdict.state == "approved")
+        review.signed_off_by = ledger.sign_off.by if ledger.sign_off else ""
         review.tracks, review.approved, review.rejected = (
             len(ledger.chains.live),
             states["approved"],

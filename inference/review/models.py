@@ -15,6 +15,8 @@ class Review(models.Model):
     stale = models.PositiveIntegerField(default=0)
     calibration_revision = models.PositiveIntegerField(default=0)  # Under which they were counted.
     signed_off = models.BooleanField(default=False)
+    signed_off_by = models.TextField(blank=True)
+    approvers = models.JSONField(default=dict)  # How many chains each approved, by name.
 
 
 class Entry(models.Model):

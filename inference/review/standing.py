@@ -3,7 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from django.db.models import F, QuerySet
+
 from inference.review.ledger import ledger_of
+from inference.review.models import Review
 from inference.review.state import SampleCheck
 from inference.runs.models import Run
 
@@ -23,6 +26,32 @@ class Standing:
     approvers: dict[str, int] = field(default_factory=dict)  # How many chains each approved.
     signed_off_by: str | None = None  # None also once the calibration has changed since.
     samples: tuple[SampleCheck, ...] = ()
+
+
+@dataclass
+class Tally:
+    """The counts of a `Standing`, as the last step of the review left them in the database."""
+
+    run: int
+    tracks: int
+    approved: int = 0
+    rejected: int = 0
+    stale: int = 0
+    signed_off: bool = False
+    signed_off_by: str = ""  # Empty also once the calibration has changed since.
+    approvers: dict[str, int] = field(default_factory=dict)
+
+
+def tallies_of(runs: QuerySet[Run]) -> dict[int, Tally]:
+    """By run, for those that have a review. Opens no file, so it suits lists."""
+    reviews = Review.objects.filter(run__in=runs).annotate(now=F("run__video__calibration_revision"))
+    found = {}
+    for row in reviews.values(*Tally.__dataclass_fields__, "calibration_revision", "now"):
+        found[row["run"]] = tally = Tally(**{name: row[name] for name in Tally.__dataclass_fields__})
+        if row["calibration_revision"] != row["now"]:
+            tally.stale += tally.approved
+            tally.approved, tally.approvers, tally.signed_off_by = 0, {}, ""
+    return found
 
 
 def standing_of(run: Run) -> Standing:

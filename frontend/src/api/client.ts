@@ -63,12 +63,24 @@ export const queries = new QueryClient({
 });
 
 /** Fetches everything that came from these paths again, whatever its parameters. */
-export async function refresh(...changed: (keyof paths)[]): Promise<void> {
+export const refresh = (...changed: (keyof paths)[]): Promise<void> => refreshAbout({}, ...changed);
+
+/** What an event concerns, where it says so. */
+export type Topic = { video?: number; run?: number };
+type Asked = { params?: { path?: { video_id?: number; run_id?: number }; query?: Topic } } | undefined;
+
+/** The same, but not what was asked about another video or run: thirty pages hear every event. */
+export async function refreshAbout(topic: Topic, ...changed: (keyof paths)[]): Promise<void> {
+  const differ = (one?: number | null, other?: number | null) => Boolean(one && other && one !== other);
+  const predicate = ({ queryKey }: { queryKey: readonly unknown[] }) => {
+    const { path, query } = (queryKey[2] as Asked)?.params ?? {};
+    return !differ(topic.video, path?.video_id ?? query?.video) && !differ(topic.run, path?.run_id);
+  };
   await Promise.all(
     changed.map(async (path) => {
       // A first fetch that is under way may have been answered before the change.
-      await queries.cancelQueries({ queryKey: ["get", path] });
-      await queries.invalidateQueries({ queryKey: ["get", path] });
+      await queries.cancelQueries({ queryKey: ["get", path], predicate });
+      await queries.invalidateQueries({ queryKey: ["get", path], predicate });
     }),
   );
 }

@@ -5605,7 +5605,9 @@ export interface operations {
     };
     get_projects_project_id_reviews: {
         parameters: {
-            query?: never;
+            query?: {
+                video?: number;
+            };
             header?: never;
             path: {
                 project_id: number;

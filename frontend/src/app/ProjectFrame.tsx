@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
 import { Outlet, useParams } from "react-router";
-import { api, ofProject, refresh } from "@/api/client";
+import { api, ofProject, refresh, refreshAbout, type Topic } from "@/api/client";
 import { ProjectFeed } from "@/api/projectFeed";
 import type { paths } from "@/api/schema";
 import type { Job, Project } from "@/api/types";
@@ -59,9 +59,9 @@ function KeepFresh() {
   useEffect(() => {
     if (refused) void refresh("/api/session/", "/api/projects/{project_id}/");
   }, [refused]);
-  useProjectEvent<{ job: Job }>("", ({ kind, data }) => {
-    if (kind !== "job.updated") void refresh(...(STALE_AFTER[kind.split(".")[0]] ?? []));
-    else if (!isActive(data.job)) void refresh(MODELS, RUNS);
+  useProjectEvent<Topic & { job: Job }>("", ({ kind, data }) => {
+    if (kind !== "job.updated") void refreshAbout(data, ...(STALE_AFTER[kind.split(".")[0]] ?? []));
+    else if (!isActive(data.job)) void refreshAbout(data.job.params as Topic, MODELS, RUNS);
   });
   return null;
 }

@@ -1,6 +1,7 @@
+import { use } from "react";
 import { api, ofProject } from "@/api/client";
 import type { Run, Video } from "@/api/types";
-import { useProject, useVideo } from "./context";
+import { useProject, useVideo, VideoContext } from "./context";
 import { useUrlNumber } from "./url";
 
 // Events refresh these; see `ProjectFrame`.
@@ -13,9 +14,17 @@ export const useModels = () =>
 export const useRuns = () =>
   api.useQuery("get", "/api/projects/{project_id}/runs/", ofProject(useProject().id));
 
+/** A list of the project's, narrowed to the open video if there is one: a project may have thousands. */
+export function useNearby() {
+  const video = use(VideoContext)?.id;
+  return { params: { path: { project_id: useProject().id }, query: video ? { video } : undefined } };
+}
+
+const useNearbyRuns = () => api.useQuery("get", "/api/projects/{project_id}/runs/", useNearby());
+
 /** Newest first. */
 export const useRunsOf = (video: Video): Run[] =>
-  useRuns().data?.filter((run) => run.video === video.id) ?? [];
+  useNearbyRuns().data?.filter((run) => run.video === video.id) ?? [];
 
 export const isAbandoned = ({ job }: Run) => job?.state === "failed" || job?.state === "cancelled";
 
@@ -25,5 +34,5 @@ export function useChosenRun() {
   const [id, choose] = useUrlNumber("run");
   const usable = runs.find((run) => !isAbandoned(run));
   const run: Run | undefined = runs.find((each) => each.id === id) ?? usable ?? runs.at(0);
-  return { run, runs, choose, loading: useRuns().isPending };
+  return { run, runs, choose, loading: useNearbyRuns().isPending };
 }

@@ -21,7 +21,6 @@ from inference.reports.api.bodies import ChainsSerializer
 from inference.reports.issuing import delete_report, start_report
 from inference.reports.models import Report
 from inference.reports.subject import Provenance
-from inference.review.standing import standing_of
 
 MOST_RUNS = 200
 
@@ -64,7 +63,7 @@ def _context(project: Project) -> dict[str, object]:
     @cache
     def revisions(run_id: int) -> tuple[str, int] | None:
         run = project.runs.filter(pk=run_id).select_related("video").first()
-        return (str(standing_of(run).revision), run.video.calibration_revision) if run else None
+        return (str(run.review_log.count()), run.video.calibration_revision) if run else None
 
     return {"revisions": revisions}
 

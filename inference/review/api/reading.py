@@ -30,7 +30,9 @@ from inference.review.api.access import get_run
 from inference.review.ledger import NOT_UNDOABLE, Ledger, is_scanned, ledger_of
 from inference.review.log import next_to_redo, next_to_undo
 from inference.review.models import Review
+from inference.review.standing import tallies_of
 from inference.review.table import Json, header, track_rows
+from inference.runs.api.runs import RunQuerySerializer
 from inference.runs.tracks import settings_of
 
 SUSPECTS_SENT = 200
@@ -164,21 +166,8 @@ def sample(request: Request, run_id: int) -> Response:
     )
 
 
-@extend_schema(responses=s.ReviewTallySerializer(many=True))
+@extend_schema(parameters=[RunQuerySerializer], responses=s.ReviewTallySerializer(many=True))
 @api_view(["GET"])
 def tallies(request: Request, project_id: int) -> Response:
-    reviews = Review.objects.filter(run__project=get_project(request, project_id), run__binned_at=None)
-    found = []
-    for review in reviews.select_related("run__video"):
-        lapsed = (
-            review.approved if review.calibration_revision != review.run.video.calibration_revision else 0
-        )
-        counts = {
-            "approved": review.approved - lapsed,
-            "rejected": review.rejected,
-            "stale": review.stale + lapsed,
-        }
-        found.append(
-            {"run": review.run_id, "tracks": review.tracks, "signed_off": review.signed_off, **counts}
-        )
-    return Response(found)
+    runs = get_project(request, project_id).runs.filter(**query_of(request, RunQuerySerializer))
+    return Response(s.ReviewTallySerializer(tallies_of(runs).values(), many=True).data)

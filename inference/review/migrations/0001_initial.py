@@ -69,6 +69,8 @@ class Migration(migrations.Migration):
                 ("stale", models.PositiveIntegerField(default=0)),
                 ("calibration_revision", models.PositiveIntegerField(default=0)),
                 ("signed_off", models.BooleanField(default=False)),
+                ("signed_off_by", models.TextField(blank=True)),
+                ("approvers", models.JSONField(default=dict)),
                 (
                     "scan",
                     models.ForeignKey(

@@ -1,12 +1,12 @@
-import { api, ofProject } from "@/api/client";
+import { api } from "@/api/client";
 import type { Video } from "@/api/types";
-import { useRunsOf } from "@/app/lists";
+import { useNearby, useRunsOf } from "@/app/lists";
 import type { Screen, Standing } from "@/app/screens";
 import { count, quantity } from "@/ui/format";
 
 function useStanding(video: Video): Standing {
   const run = useRunsOf(video).find((each) => each.finished);
-  const { data } = api.useQuery("get", "/api/projects/{project_id}/reviews/", ofProject(video.project));
+  const { data } = api.useQuery("get", "/api/projects/{project_id}/reviews/", useNearby());
   const tally = data?.find((each) => each.run === run?.id);
   if (!tally) return { state: "todo" };
   const { tracks, approved, rejected, stale } = tally;

@@ -32,7 +32,10 @@ export default function Server() {
                   <Table.Td>{running}</Table.Td>
                   <Table.Td>{queued}</Table.Td>
                   <Table.Td>
-                    <Workers workers={data.workers.filter(({ queues }) => queues.includes(name))} withDevices={name === "compute"} />
+                    <Workers
+                      workers={data.workers.filter(({ queues }) => queues.includes(name))}
+                      withDevices={name === "compute"}
+                    />
                   </Table.Td>
                 </Table.Tr>
               ))}
@@ -52,5 +55,7 @@ function Workers({ workers, withDevices }: { workers: Schemas["Worker"][]; withD
       </Text>
     );
   }
-  return workers.map(({ name, gpus }) => <div key={name}>{[name, ...(withDevices ? gpus : [])].join(" · ")}</div>);
+  return workers.map(({ name, gpus }) => (
+    <div key={name}>{[name, ...(withDevices ? gpus : [])].join(" · ")}</div>
+  ));
 }

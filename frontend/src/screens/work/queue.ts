@@ -1,6 +1,7 @@
 import { useThrottledCallback } from "@mantine/hooks";
-import { api, ofProject, refresh, type Schemas } from "@/api/client";
-import { useProject } from "@/app/context";
+import { use } from "react";
+import { api, refresh, refreshAbout, type Schemas, type Topic } from "@/api/client";
+import { useHasRole, useProject, VideoContext } from "@/app/context";
 import { useProjectEvent } from "@/app/events";
 import { videoLink } from "@/app/links";
 
@@ -19,17 +20,21 @@ export const STATUSES: Record<FrameRow["status"], { label: string; colour: strin
 
 /** Keeps the lists of frames fresh. Call it once on a screen. */
 export function useFreshFrames(): void {
-  const refreshNow = () => void refresh(QUEUE, LABELLED_FRAMES);
-  // Every stroke of every annotator changes a count.
-  const refreshSoon = useThrottledCallback(refreshNow, COUNTS_DELAY_MS);
-  useProjectEvent("", ({ kind }) => {
-    if (kind === "shapes.changed") refreshSoon();
-    else if (/^(frame|comment|labels|video)\./.test(kind)) refreshNow();
+  const open = use(VideoContext)?.id;
+  // Every stroke of every annotator changes a count, but a video's screens show only that video's.
+  const recount = useThrottledCallback(() => void refresh(open ? LABELLED_FRAMES : QUEUE), COUNTS_DELAY_MS);
+  useProjectEvent<Topic>("", ({ kind, data }) => {
+    if (kind === "shapes.changed" && (!open || data.video === open)) recount();
+    else if (/^(frame|comment|labels|video)\./.test(kind)) void refreshAbout(data, QUEUE, LABELLED_FRAMES);
   });
 }
 
-/** Frames that are assigned or handed in. */
-export const useQueue = () => api.useQuery("get", QUEUE, ofProject(useProject().id));
+/** Frames that are assigned or handed in. While labelling, an annotator needs only their own. */
+export function useQueue() {
+  const [labelling, reviews] = [use(VideoContext) !== null, useHasRole("reviewer")];
+  const params = { path: { project_id: useProject().id }, query: { mine: labelling && !reviews } };
+  return api.useQuery("get", QUEUE, { params });
+}
 
 /** A person's frames that need work, the returned ones first. */
 export const toDo = (rows: FrameRow[], userId: number): FrameRow[] =>
