@@ -47,8 +47,10 @@ def write_previews(source: FrameSource, folder: Path, fps: int, on_frame: Callab
     """
     width_px, height_px = _fitted_px(source.width_px, source.height_px, PROXY_SIDE_PX)
     converter = VideoReformatter()
-    tiles: list[NDArray[np.uint8]] = []
-    tile_every, count = 1, 0
+    # One array from the start: small ones made between the frames keep the frames' memory from being reused.
+    tile_px = _fitted_px(source.width_px, source.height_px, _TILE_SIDE_PX)
+    tiles = np.zeros((8 * FILMSTRIP_TILES, *tile_px[::-1], 3), np.uint8)
+    kept, tile_every, count = 0, 1, 0
     with av.open(folder / "proxy.mp4", "w", options={"movflags": "+faststart"}) as proxy:
         options = {"preset": "superfast", "crf": "21", "g": "10", "bf": "0", "sc_threshold": "0"}
         stream = proxy.add_stream("libx264", fps, options)
@@ -59,9 +61,11 @@ def write_previews(source: FrameSource, folder: Path, fps: int, on_frame: Callab
             if frame.index == 0:
                 write_thumbnail(frame.rgb(), folder)
             if frame.index % tile_every == 0:
-                tiles.append(_shrunk(frame.rgb(), _TILE_SIDE_PX))
-                if len(tiles) == 8 * FILMSTRIP_TILES:  # The length is not known beforehand.
-                    tiles, tile_every = tiles[::2], tile_every * 2
+                tiles[kept] = _shrunk(frame.rgb(), _TILE_SIDE_PX)
+                kept += 1
+                if kept == len(tiles):  # The length is not known beforehand.
+                    kept, tile_every = kept // 2, tile_every * 2
+                    tiles[:kept] = tiles[::2]
             picture = av.VideoFrame.from_ndarray(frame.rgb(), "rgb24")
             picture = converter.reformat(picture, width_px, height_px, "yuv420p", interpolation="AREA")
             picture.pts, picture.time_base = frame.index, Fraction(1, fps)
@@ -69,6 +73,6 @@ def write_previews(source: FrameSource, folder: Path, fps: int, on_frame: Callab
             count = frame.index + 1
             on_frame(count)
         proxy.mux(stream.encode())
-    chosen = [tiles[int((at + 0.5) * len(tiles) / FILMSTRIP_TILES)] for at in range(FILMSTRIP_TILES)]
+    chosen = [tiles[int((at + 0.5) * kept / FILMSTRIP_TILES)] for at in range(FILMSTRIP_TILES)]
     (folder / "filmstrip.jpg").write_bytes(jpeg(np.hstack(chosen), 80))
     return count

@@ -41,9 +41,10 @@ def test_bad_input_gets_one_line_and_a_failing_exit(arguments, tmp_path):
     assert done.returncode != 0 and len(done.stderr.splitlines()) == 1, done.stderr
 
 
-def test_the_web_process_imports_no_torch(tmp_path):
-    code = "import sys, granreview.asgi, granreview.urls; print('torch' in sys.modules)"
-    assert LiveSite(tmp_path).python(code) == "False"
+def test_the_web_process_imports_none_of_the_libraries_that_only_jobs_need(tmp_path):
+    heavy = {"torch", "numba", "pandas", "matplotlib", "scipy.signal", "scipy.stats", "scipy.optimize"}
+    code = f"import sys, granreview.asgi, granreview.urls; print({heavy} & set(sys.modules))"
+    assert LiveSite(tmp_path).python(code) == "set()"
 
 
 def test_an_upgrade_first_copies_the_database_as_it_was(tmp_path):

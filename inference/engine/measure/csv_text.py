@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from inference.engine.jit import kernel
 from inference.engine.measure.columns import significant_digits
+from inference.engine.measure.deferred import kernel
 
 _ROWS_AT_ONCE = 4096
 _MOST_DECIMALS = 12

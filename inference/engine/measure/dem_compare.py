@@ -1,13 +1,12 @@
 """Simulated trajectories, measured exactly as the experiment's are."""
 
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
+import scipy  # Loads each part on first use, which keeps the web server small.
 from numpy.typing import NDArray
-from scipy.interpolate import CubicSpline
 
 from granreview.errors import InputError
 from inference.engine.measure.bed.records import Bed
@@ -19,6 +18,9 @@ from inference.engine.measure.rows import Measurer
 from inference.engine.measure.settings import MeasureSettings
 from inference.engine.measure.survey import survey_tracks
 from inference.engine.results import OUTLINE_POINTS, POSES, grains_table
+
+if TYPE_CHECKING:  # The web server imports this module, and pandas would add 30 MB to it.
+    import pandas as pd
 
 _MM = {"m": 1000, "cm": 10, "mm": 1, "um": 0.001}
 _SECONDS = {"s": 1, "ms": 0.001, "us": 1e-6}
@@ -42,8 +44,10 @@ class DemMapping(Document):
     )
 
 
-def read_trajectories(path: Path, name: str, mapping: DemMapping) -> pd.DataFrame:
+def read_trajectories(path: Path, name: str, mapping: DemMapping) -> "pd.DataFrame":
     """Columns particle, time_s, x_mm, y_mm, angle_deg and diameter_mm, by particle and time."""
+    import pandas as pd
+
     chosen = [mapping.time, mapping.particle, mapping.x, mapping.y, mapping.angle, mapping.size]
     wanted = [column for column in chosen if column is not None]
     if len(set(wanted)) < len(wanted):
@@ -72,7 +76,7 @@ def read_trajectories(path: Path, name: str, mapping: DemMapping) -> pd.DataFram
     return rows.sort_values(["particle", "time_s"])
 
 
-def measure_simulation(rows: pd.DataFrame, experiment: Bed, design: Filter) -> tuple[Bed, list[str]]:
+def measure_simulation(rows: "pd.DataFrame", experiment: Bed, design: Filter) -> tuple[Bed, list[str]]:
     """The simulation as the camera would have sampled it, under the experiment's filter; and any warnings."""
     fps = (design.window_frames - 1) / design.window_s
     own_times_s = np.unique(rows["time_s"])
@@ -102,7 +106,7 @@ def measure_simulation(rows: pd.DataFrame, experiment: Bed, design: Filter) -> t
     ), warnings
 
 
-def _sampled(rows: pd.DataFrame, times_s: NDArray[np.float64]) -> pa.Table:
+def _sampled(rows: "pd.DataFrame", times_s: NDArray[np.float64]) -> pa.Table:
     """Poses in a picture with one pixel to the millimetre."""
     parts = []
     for track_id, (_, own) in enumerate(rows.groupby("particle"), 1):
@@ -111,7 +115,9 @@ def _sampled(rows: pd.DataFrame, times_s: NDArray[np.float64]) -> pa.Table:
         if len(own) < 2 or not len(frames):
             continue
         angle_deg = np.unwrap(own["angle_deg"].fillna(0), period=360)
-        x, y, angle = CubicSpline(own_s, [own["x_mm"], own["y_mm"], angle_deg], axis=1)(times_s[frames])
+        x, y, angle = scipy.interpolate.CubicSpline(own_s, [own["x_mm"], own["y_mm"], angle_deg], axis=1)(
+            times_s[frames]
+        )
         values = [
             frames,
             times_s[frames] - times_s[0],

@@ -7,11 +7,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from granreview.errors import InputError
+
+if TYPE_CHECKING:  # The web server imports this module, and pandas would add 30 MB to it.
+    import pandas as pd
 
 MAX_FILE_BYTES = 300 * 2**20
 _HEAD_LINES = 200
@@ -40,8 +43,10 @@ def find_layout(path: Path, name: str) -> Layout:
     return layouts[0]
 
 
-def read_columns(path: Path, name: str, wanted: list[str]) -> pd.DataFrame:
+def read_columns(path: Path, name: str, wanted: list[str]) -> "pd.DataFrame":
     """The wanted columns as numbers, indexed by line number."""
+    import pandas as pd
+
     layout = find_layout(path, name)
     for column in wanted:
         if (count := layout.columns.count(column)) != 1:
@@ -84,7 +89,9 @@ class _Numbers:
         self.first: dict[str, str] = {}
         self.surely_decimal: set[str] = set()
 
-    def parse(self, cells: pd.Series) -> pd.Series:
+    def parse(self, cells: "pd.Series") -> "pd.Series":
+        import pandas as pd
+
         for mark in ".,":
             marked = cells[cells.str.contains(mark, regex=False)]
             if len(marked):
@@ -130,9 +137,11 @@ def _layout(head: list[str], delimiter: str) -> Layout | None:
 
 @contextmanager
 def _reading(name: str) -> Iterator[None]:
+    from pandas.errors import ParserError
+
     try:
         yield
     except UnicodeError as error:
         raise InputError(f"{name} is not UTF-8 text; save it as “CSV UTF-8”.") from error
-    except (pd.errors.ParserError, csv.Error) as error:
+    except (ParserError, csv.Error) as error:
         raise InputError(f"{name} is not a regular table ({str(error).strip().split(': ')[-1]}).") from error

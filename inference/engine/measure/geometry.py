@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from granreview.errors import InputError
-from inference.engine.jit import kernel
 from inference.engine.measure.calibration import Calibration, Lens
+from inference.engine.measure.deferred import kernel
 
 Points = NDArray[np.complex128]
 

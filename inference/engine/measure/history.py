@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from inference.engine.jit import kernel
+from inference.engine.measure.deferred import kernel
 from inference.engine.measure.geometry import Points
 
 Floats = NDArray[np.float64]

@@ -5,7 +5,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from inference.engine.jit import kernel
+from inference.engine.measure.deferred import kernel
 from inference.engine.measure.geometry import Points, enclosed_area, upright
 from inference.engine.results import grains_table, outlines_of
 

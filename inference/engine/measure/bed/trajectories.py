@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.interpolate import make_interp_spline
-from scipy.signal import detrend, find_peaks
+import scipy  # Loads each part on first use, which keeps the web server small.
 
 from inference.engine.measure.bed.records import Displacement, Spectrum
 from inference.engine.measure.bed.sums import Floats, Rows
@@ -76,7 +75,11 @@ class Trajectories:
         )
         window = np.hanning(length + 1)[:-1]
         x, y = (
-            np.sqrt(np.mean(np.abs(np.fft.rfft(detrend(part) * window, _PADDING * length)) ** 2, axis=0))
+            np.sqrt(
+                np.mean(
+                    np.abs(np.fft.rfft(scipy.signal.detrend(part) * window, _PADDING * length)) ** 2, axis=0
+                )
+            )
             * (2 / window.sum())
             for part in (segments.real, segments.imag)
         )
@@ -84,7 +87,7 @@ class Trajectories:
         lowest = (
             2 * _PADDING
         )  # Below two cycles a segment, the window and the trend's removal make the shape.
-        peaks, _ = find_peaks(np.log(both + 1e-30), prominence=np.log(4), width=0.8 * _PADDING)
+        peaks, _ = scipy.signal.find_peaks(np.log(both + 1e-30), prominence=np.log(4), width=0.8 * _PADDING)
         peaks = peaks[(peaks > lowest) & (both[peaks] > 4 * np.median(both))]
         peak = peaks[np.argmax(both[peaks])] if len(peaks) else None
         shown = slice(lowest, None, 1 + len(hz) // 1100)
@@ -110,4 +113,4 @@ class Trajectories:
         low, high = np.searchsorted(times_s, wanted_s[[0, -1]])
         near = slice(max(low - 8, 0), high + 8)
         # Where frames were dropped, a cubic would lose 6% of a vibration at a quarter of the rate.
-        return np.asarray(make_interp_spline(times_s[near], at[near], k=7)(wanted_s))
+        return np.asarray(scipy.interpolate.make_interp_spline(times_s[near], at[near], k=7)(wanted_s))
