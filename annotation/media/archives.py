@@ -55,6 +55,8 @@ def extract_zip(archive: Path, folder: Path, name: str, encoding: str | None = N
             # zipfile unpacks a block of any other kind in one piece, however large it turns out.
             if {member.compress_type for member in members} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
                 raise NotImplementedError
+            if any(not 0 <= member.header_offset < zipped.start_dir for member in members):
+                raise zipfile.BadZipFile
             check_room(folder, total_bytes)
             for member in members:
                 if not is_clutter(path := safe_path(member.filename)):

@@ -15,7 +15,15 @@ from natsort import natsorted, ns
 from numpy.typing import NDArray
 from PIL import ExifTags, Image
 
-from annotation.media.frame import Frame, Pixels, apply_exif_orientation, check_size, to_rgb, white_level_of
+from annotation.media.frame import (
+    MAX_PIXELS,
+    Frame,
+    Pixels,
+    apply_exif_orientation,
+    check_size,
+    to_rgb,
+    white_level_of,
+)
 from annotation.media.tiff import TIFF_SUFFIXES, open_tiff, page_pixels
 from granreview.errors import InputError
 
@@ -60,7 +68,7 @@ def _open_image(file: Path | BytesIO, name: str) -> Iterator[Image.Image]:
             check_size(name, *image.size)
             yield image
     except Image.DecompressionBombError as error:
-        raise InputError(f"{name} has too many pixels to open.") from error
+        raise InputError(f"{name} is over the limit of {MAX_PIXELS // 10**6} megapixels.") from error
     except (OSError, ValueError, SyntaxError, imagecodecs.PngError) as error:
         raise InputError(f"{name} is damaged or is not a JPEG, PNG, TIFF, BMP, PGM or WebP image.") from error
 

@@ -24,7 +24,15 @@ def open_tiff(file: Path | BytesIO, name: str) -> Iterator[TiffFile]:
         # OME metadata can name other files, which must not be opened.
         with TiffFile(file, is_ome=False) as tiff:
             yield tiff
-    except (ValueError, RuntimeError, OSError, LookupError, TypeError, struct.error) as error:
+    except (
+        ValueError,
+        RuntimeError,
+        OSError,
+        LookupError,
+        TypeError,
+        ArithmeticError,
+        struct.error,
+    ) as error:
         raise InputError(f"{name} is damaged or is not a TIFF file.") from error
 
 

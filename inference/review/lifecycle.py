@@ -30,4 +30,4 @@ def start_scan(run: Run, actor: User | None) -> Job:
 
 def refuse_deleting_signed(run: Run, **_: Any) -> None:
     if Review.objects.filter(run=run, signed_off=True).exists():
-        raise Conflict("This run is signed off; reopen it in Review before deleting it.")
+        raise Conflict(f"{run} is signed off; reopen it in Review before deleting it.")

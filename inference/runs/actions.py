@@ -187,11 +187,13 @@ def delete_run(run: Run, actor: User) -> None:
 
 @receiver(pre_delete, sender=Run)
 @receiver(pre_delete, sender=TrainedModel)
-def _stop_job_and_remove_files(instance: Run | TrainedModel, **_: Any) -> None:
+def _stop_job_and_remove_files(instance: Run | TrainedModel, origin: object, **_: Any) -> None:
     """A signal, because deleting a video or a project deletes these rows too."""
     if instance.job and instance.job.is_active:
         cancel_job(instance.job, None)
     if isinstance(instance, Run):
+        if isinstance(origin, Video):  # What protects a run protects it from its video's deletion too.
+            run_deleting.send(Run, run=instance)
         folder = instance.folder
         transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))
     else:

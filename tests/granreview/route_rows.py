@@ -28,7 +28,7 @@ def make_rows(project, owner, tmp_path):
     upload.folder.mkdir(parents=True)
     job = start_job("demo", project, owner, title="Any")
     export = annotation.Export.objects.create(job=job, file_name="labels.zip", **mine)
-    model = TrainedModel.objects.create(name="Any", ready=True, **mine)
+    model = TrainedModel.objects.create(name="Any", method="rigid", ready=True, **mine)
     report = project.reports.create(title="Any", formats=["pdf"], file_name="Any.pdf")
     for path in (export.folder / "labels.zip", model.path, report.path):
         path.parent.mkdir(parents=True)

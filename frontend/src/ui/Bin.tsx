@@ -20,7 +20,7 @@ export function BinButtons({ name, consequence, restore, erase }: Props) {
       <Button size="xs" variant="default" loading={restoring.isPending} onClick={() => restoring.mutate()}>
         Restore
       </Button>
-      <Button size="xs" variant="subtle" color="red" onClick={open}>
+      <Button size="xs" variant="subtle" color="red" c="red.4" onClick={open}>
         Delete for good
       </Button>
       {asking && (

@@ -2,6 +2,7 @@ import pytest
 
 from annotation.datasets.actions import freeze
 from annotation.models import Video
+from inference.review.models import Review
 from inference.runs.actions import start_run
 from inference.runs.models import Run, TrainedModel
 from tests.annotation.fixtures import edit, shapes_on, square
@@ -60,6 +61,14 @@ def test_a_video_keeps_its_labels_in_the_bin_and_its_jobs_stop(api, project, sup
     assert "in a dataset" in client.delete(in_bin).json()["detail"] and clip.folder.exists()
     client.post(in_bin)
     assert list(shapes_on(client, clip)) == ["a"]
+
+
+def test_a_signed_off_run_is_not_erased_with_its_video(api, project, supervisor, video):
+    run = finished_run(video)
+    Review.objects.create(run=run, signed_off=True)
+    api(supervisor).delete(f"/api/videos/{video.pk}/")
+    answer = api(supervisor).delete(f"/api/projects/{project.pk}/bin/video/{video.pk}/")
+    assert "is signed off" in answer.json()["detail"] and Run.objects.exists()
 
 
 def test_a_binned_dataset_keeps_its_version_number(api, project, supervisor, things):

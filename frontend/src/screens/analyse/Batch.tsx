@@ -94,7 +94,7 @@ function BatchForm({ videos, models, onClose }: Props & { models: Model[] }) {
 export function BatchProgress() {
   const user = useUser();
   const supervises = useHasRole("supervisor");
-  const analyses = useJobs().filter(({ kind }) => kind === "analyse");
+  const analyses = useJobs().filter(({ kind, state }) => kind === "analyse" && state !== "cancelled");
   const active = analyses.filter(isActive);
   const mine = active.filter(({ created_by }) => supervises || created_by === user.id);
   const cancel = useMutation({
