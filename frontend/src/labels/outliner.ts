@@ -1,7 +1,7 @@
 import { boxAround, type Point } from "@/canvas/geometry";
 import { Observable } from "@/canvas/observable";
 import { reshape } from "./edits";
-import { boxOf, cornersOf, figureOf } from "./figure";
+import { boxOf, cornersOf, encloses, figureOf, isOutline, middleOf } from "./figure";
 import { outlineAt } from "./hits";
 import { add, newShape, type Shape, toPair, toPoints } from "./shape";
 import type { Sheet } from "./sheet";
@@ -24,6 +24,21 @@ const boxList = (points: Point[]) => {
   const { left, top, right, bottom } = boxOf(points);
   return [left, top, right, bottom];
 };
+
+const MOST_SWALLOWED = 0.4;
+const MOST_EXCLUDED = 10;
+
+/** For a small grain, SAM often answers with its neighbours. Their middles, if they make up much of the answer. */
+function swallowedBy(points: number[][], shapes: Shape[]): number[][] {
+  if (points.length < 3) return [];
+  const answer = figureOf({ shape_type: "polygon", points });
+  const inside = shapes
+    .filter(isOutline)
+    .map(figureOf)
+    .filter(({ box }) => encloses(answer, middleOf(box)));
+  if (inside.reduce((sum, { areaPx2 }) => sum + areaPx2, 0) < MOST_SWALLOWED * answer.areaPx2) return [];
+  return inside.slice(0, MOST_EXCLUDED).map(({ box }) => toPair(middleOf(box)));
+}
 
 /** Turns clicks into saved outlines, in order, so that nobody has to wait before the next click. */
 export class Outliner extends Observable {
@@ -62,8 +77,16 @@ export class Outliner extends Observable {
     if (outlined) return outlined;
     const target = modifier ? request.target() : undefined;
     if (modifier && !target) throw new Error("Select an outline first, to add to it or take from it.");
-    const prompt = this.promptFor(request, target);
-    const points = toPoints(await this.outline(sheet.frame, prompt)).map(toPair);
+    let prompt = this.promptFor(request, target);
+    let points = await this.outline(sheet.frame, prompt);
+    const taken = at && !modifier ? swallowedBy(points, sheet.shapes) : [];
+    if (taken.length) {
+      prompt = { points: [...prompt.points, ...taken], include: [true, ...taken.map(() => false)] };
+      points = await this.outline(sheet.frame, prompt);
+      if (swallowedBy(points, sheet.shapes).length)
+        throw new Error("SAM cannot tell this grain from its neighbour. Drag a box round it.");
+    }
+    points = toPoints(points).map(toPair);
     if (points.length < 3)
       throw new Error("No grain was found there. Drag a box round it, or draw it with P.");
     this.prompts.set(points, prompt);

@@ -217,6 +217,27 @@ test("clicks are answered in order, refine the last outline, and never outline a
   });
 });
 
+test("a click beside a grain never outlines that grain again", async () => {
+  const outline = async (_: number, { points, include }: Prompt) =>
+    (include.includes(false) && points[0][0] < 60 ? square(50, 0, 8) : square(0, 0, 70)).points;
+  const { editor, click, areas } = await bench("outline", [square(0, 0, 50)], { outline });
+  click(54, 4);
+  click(65, 40);
+  await vi.waitFor(() => expect(editor.notice?.text).toContain("Drag a box"));
+  expect(areas()).toEqual([2500, 64]);
+});
+
+test("axes arrive in the order in which they were made, whichever id comes first", async () => {
+  const answers: ((ids: number[]) => void)[] = [];
+  const takeGroupIds = () => new Promise<number[]>((resolve) => answers.push(resolve));
+  const { sheet, click } = await bench("axis", [square(0, 0, 20), square(40, 0, 20)], { takeGroupIds });
+  click(10, 10);
+  click(50, 10);
+  answers[1]([2]);
+  answers[0]([1]);
+  await vi.waitFor(() => expect(sheet.shapes.map(({ group_id }) => group_id)).toEqual([1, 2, 1, 2]));
+});
+
 test("stepping through proposals moves on after each verdict", async () => {
   const proposals = [10, 11, 12].map((side, at) => square(30 * at, 0, side, { proposal: true }));
   const { editor, sheet, areas } = await bench("select", proposals);

@@ -16,11 +16,13 @@ export function useSam(editor: Editor): typeof READY {
   const sheet = useObserved(editor, (each) => each.sheet);
   const levels = useObserved(editor, (each) => each.levels);
   const inHand = useObserved(editor, ({ tool }) => tool === "outline");
-  const [likely, setLikely] = useLocalStorage({ key: "uses-click-to-outline", defaultValue: false });
+  const [usesIt, setUsesIt] = useLocalStorage({ key: "uses-click-to-outline", defaultValue: false });
+  // What SAM has not proposed will be clicked next, so the time spent checking its proposals is used.
+  const likely = useObserved(editor, ({ sheet }) => usesIt || sheet.shapes.at(-1)?.origin === "sam");
   const [state, setState] = useState(READY);
   useEffect(() => {
-    if (inHand) setLikely(true);
-  }, [inHand, setLikely]);
+    if (inHand) setUsesIt(true);
+  }, [inHand, setUsesIt]);
   useEffect(() => {
     if (!inHand && !likely) return;
     let [wanted, timer] = [true, 0];
