@@ -1,6 +1,7 @@
 """A project's bin. Whatever is deleted waits there until a supervisor restores it or deletes it for good."""
 
 import shutil
+from typing import Any
 
 from django.apps import apps
 from django.db import transaction
@@ -14,11 +15,8 @@ from granreview.models import Binnable, Project, User
 
 
 def binned_rows(project: Project) -> dict[str, QuerySet[Binnable]]:
-    return {
-        model.bin_kind: model.with_binned.filter(project=project).exclude(binned_at=None)
-        for model in apps.get_models()
-        if issubclass(model, Binnable)
-    }
+    models: list[Any] = [model for model in apps.get_models() if issubclass(model, Binnable)]
+    return {one.bin_kind: one.with_binned.filter(project=project, binned_at__isnull=False) for one in models}
 
 
 @transaction.atomic
