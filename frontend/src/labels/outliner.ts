@@ -26,18 +26,15 @@ const boxList = (points: Point[]) => {
 };
 
 const MOST_SWALLOWED = 0.4;
-const MOST_EXCLUDED = 10;
 
-/** For a small grain, SAM often answers with its neighbours. Their middles, if they make up much of the answer. */
-function swallowedBy(points: number[][], shapes: Shape[]): number[][] {
-  if (points.length < 3) return [];
+/** For a small grain, SAM often answers with its neighbours, even when told to leave them out. */
+function isOutlinedAlready(points: number[][], shapes: Shape[]): boolean {
   const answer = figureOf({ shape_type: "polygon", points });
   const inside = shapes
     .filter(isOutline)
     .map(figureOf)
     .filter(({ box }) => encloses(answer, middleOf(box)));
-  if (inside.reduce((sum, { areaPx2 }) => sum + areaPx2, 0) < MOST_SWALLOWED * answer.areaPx2) return [];
-  return inside.slice(0, MOST_EXCLUDED).map(({ box }) => toPair(middleOf(box)));
+  return inside.reduce((sum, { areaPx2 }) => sum + areaPx2, 0) > MOST_SWALLOWED * answer.areaPx2;
 }
 
 /** Turns clicks into saved outlines, in order, so that nobody has to wait before the next click. */
@@ -77,18 +74,12 @@ export class Outliner extends Observable {
     if (outlined) return outlined;
     const target = modifier ? request.target() : undefined;
     if (modifier && !target) throw new Error("Select an outline first, to add to it or take from it.");
-    let prompt = this.promptFor(request, target);
-    let points = await this.outline(sheet.frame, prompt);
-    const taken = at && !modifier ? swallowedBy(points, sheet.shapes) : [];
-    if (taken.length) {
-      prompt = { points: [...prompt.points, ...taken], include: [true, ...taken.map(() => false)] };
-      points = await this.outline(sheet.frame, prompt);
-      if (swallowedBy(points, sheet.shapes).length)
-        throw new Error("SAM cannot tell this grain from its neighbour. Drag a box round it.");
-    }
-    points = toPoints(points).map(toPair);
+    const prompt = this.promptFor(request, target);
+    const points = toPoints(await this.outline(sheet.frame, prompt)).map(toPair);
     if (points.length < 3)
       throw new Error("No grain was found there. Drag a box round it, or draw it with P.");
+    if (at && !modifier && isOutlinedAlready(points, sheet.shapes))
+      throw new Error("SAM cannot tell this grain from its neighbour. Drag a box round it.");
     this.prompts.set(points, prompt);
     const change = target
       ? reshape(target, points, { shape_type: "polygon" })

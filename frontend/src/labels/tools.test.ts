@@ -218,8 +218,8 @@ test("clicks are answered in order, refine the last outline, and never outline a
 });
 
 test("a click beside a grain never outlines that grain again", async () => {
-  const outline = async (_: number, { points, include }: Prompt) =>
-    (include.includes(false) && points[0][0] < 60 ? square(50, 0, 8) : square(0, 0, 70)).points;
+  const outline = async (_: number, { points }: Prompt) =>
+    (points[0][0] < 60 ? square(50, 0, 8) : square(0, 0, 70)).points;
   const { editor, click, areas } = await bench("outline", [square(0, 0, 50)], { outline });
   click(54, 4);
   click(65, 40);
