@@ -9,6 +9,8 @@ from inference.engine.segment.targets import Example
 
 UPRIGHT_SHARE = 0.5  # A rig's lamp stays put, so these crops teach which side of a grain is in shadow.
 NOISE_PX = 512
+REPAINTED_SHARE = 0.5
+TONE_MEAN, TONE_SD, MARKING_SD = -0.1, 0.3, 0.08  # In log intensity.
 
 
 class Cropper:
@@ -41,9 +43,31 @@ class Cropper:
 
         cells = (size // MAP_STRIDE,) * 2
         targets = cv2.resize(warp(example.targets, cv2.INTER_LINEAR), cells, interpolation=cv2.INTER_AREA)
-        if example.has_classes:  # Class numbers cannot be averaged.
+        picture = warp(example.rgb, cv2.INTER_LINEAR)
+        if example.has_classes:  # Numbers cannot be averaged.
             targets[..., 3] = warp(example.targets, cv2.INTER_NEAREST)[::MAP_STRIDE, ::MAP_STRIDE, 3]
-        return self._relight(warp(example.rgb, cv2.INTER_LINEAR)), targets
+        elif rng.random() < REPAINTED_SHARE:
+            picture = self._repaint(picture, warp(example.targets, cv2.INTER_NEAREST)[..., 3])
+        return self._relight(picture), targets
+
+    def _repaint(self, picture: Pixels, grains: Pixels) -> Pixels:
+        """Give each grain another tone and new markings: a few labelled frames show few kinds of stone."""
+        rng, size = self.rng, self.size_px
+        tones, strengths = rng.normal(TONE_MEAN, TONE_SD, 256), rng.exponential(MARKING_SD, 256)
+        tones[0] = strengths[0] = 0
+        cells = size // rng.integers(2, 9, 2)
+        top, left = rng.integers(NOISE_PX, size=2)
+        markings = cv2.resize(
+            self.noise[top : top + cells[0], left : left + cells[1]],
+            (size, size),
+            interpolation=cv2.INTER_CUBIC,
+        )
+        change = (
+            cv2.LUT(grains, tones.astype(np.float32))
+            + cv2.LUT(grains, strengths.astype(np.float32)) * markings
+        )
+        gain = cv2.exp(cv2.GaussianBlur(change, (3, 3), 0.6))
+        return cv2.multiply(picture, cv2.merge([gain] * 3), dtype=cv2.CV_8U)
 
     def _relight(self, picture: Pixels) -> Pixels:
         rng, size = self.rng, self.size_px

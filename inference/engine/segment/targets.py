@@ -33,9 +33,9 @@ class Example:
     """A labelled picture at the network's scale."""
 
     rgb: NDArray[np.uint8]
-    targets: NDArray[np.uint8]  # (H, W, 4): grain, depth, weight (0 where unlabelled), class number.
+    targets: NDArray[np.uint8]  # (H, W, 4): grain, depth, weight (0 where unlabelled), and a number.
     centres_px: NDArray[np.float64]  # (N, 2) places worth cropping around.
-    has_classes: bool
+    has_classes: bool  # The number is then the class. Otherwise it tells neighbouring grains apart.
 
 
 def sort_labels(image: LabelledImage, options: TrainOptions) -> Labels:
@@ -104,7 +104,7 @@ def make_example(labels: Labels, classes: list[str], zoom: float, grain_px: floa
         depth[box][inside] = (255 * (inward[inside] - 0.5) / (PLATEAU * inward.max())).clip(0, 255)
         # Each grain should count about as much as any other, whatever its size.
         weight[box][inside] = np.clip(1.5 * grain_px / shape.diameter_px, 0.6, 3)
-        numbers[box][inside] = classes.index(shape.label)
+        numbers[box][inside] = classes.index(shape.label) if len(classes) > 1 else len(centres) % 255 + 1
         centres.append(((box[1].start + box[1].stop) / 2, (box[0].start + box[0].stop) / 2))
     weight = np.maximum(cv2.dilate(weight, np.ones((5, 5))), known) * UNIT_WEIGHT
     for shape in labels.ignored:

@@ -7,8 +7,10 @@ from numpy.typing import NDArray
 
 from inference.engine.jit import kernel
 from inference.engine.track.grain import FINE_CELLS
+from inference.engine.track.probe import pack
 from inference.engine.track.regrid import regrid_if_needed
 from inference.engine.track.roster import KNOWN_VIEWS, Roster, Slots
+from inference.engine.track.sampling import scratch
 from inference.engine.track.shape import add_view, ids_under, lay_grid
 from inference.engine.track.sighting import Sighting
 
@@ -84,12 +86,15 @@ def _add_views(
     ids: NDArray[np.int64],
     weights: NDArray[np.float64],
 ) -> None:
-    under = np.empty(FINE_CELLS, np.int32)
+    under, work = np.empty(FINE_CELLS, np.int32), scratch()
     for at, slot in enumerate(slots):
-        weight = weights[at]
+        weight, moved = weights[at], False
         for _ in range(4):
             ids_under(grains[slot], fits[slot]["pose"], picture, under)
             add_view(grains[slot], under, ids[at], weight)
             if not regrid_if_needed(grains[slot], fits[slot]):
                 break
-            weight = 1e-3  # Only to fill the cells that the new grid adds.
+            weight, moved = 1e-3, True  # Only to fill the cells that the new grid adds.
+        if moved:
+            for layer in range(2):
+                pack(grains[slot], layer, work)

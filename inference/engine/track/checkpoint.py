@@ -6,7 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from inference.engine.track.grain import FIT, GRAIN
+from inference.engine.track.ledger import ENTRY
 from inference.engine.track.moment import ROW, Moment
+from inference.engine.track.roster import TRACK
 from inference.engine.track.tracker import RigidTracker
 
 # What a moment holds besides its rows. Its pixels are read from the video again.
@@ -42,12 +45,16 @@ def restore(tracker: RigidTracker, path: Path, moments_of: Callable[[int, int], 
         moments = list(moments_of(int(notes["index"][0]), int(notes["index"][-1]) + 1))
         if [_checksum(moment) for moment in moments] != notes["checksum"].tolist():
             return
-        roster.grains, roster.fits, roster.tracks = stored["grains"], stored["fits"], stored["tracks"]
+        # The file forgets that records are aligned, and kernels would be compiled anew for them.
+        roster.grains, roster.fits = stored["grains"].view(GRAIN), stored["fits"].view(FIT)
+        roster.tracks = stored["tracks"].view(TRACK)
         roster.last_id, tracker.spare_looks = int(stored["last_id"]), float(stored["spare_looks"])
-        ledger.entries = stored["entries"]
+        ledger.entries = stored["entries"].view(ENTRY)
         ledger.labels = {label: number for number, label in enumerate(stored["labels"].tolist())}
         lamp.table, lamp.sums = stored["lamp_table"], stored["lamp_sums"]
         for moment, note, rows in zip(moments, notes, stored["rows"], strict=True):
+            if note["checked"]:
+                tracker.look(moment)
             moment.frame, moment.checked, moment.clarity = None, bool(note["checked"]), float(note["clarity"])
             moment.rows(roster)[:] = rows
     tracker.moments.extend(moments)

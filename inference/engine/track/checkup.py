@@ -17,6 +17,7 @@ from inference.engine.track.reunion import reunite
 from inference.engine.track.roster import KNOWN_VIEWS, Roster, Slots, as_pairs, as_points, carried
 from inference.engine.track.sighting import Sighting
 
+LAMP_FRAMES = 30  # A lamp changes slowly.
 YOUNG_VIEWS = 9  # Until then, a track may turn out to be a lost grain.
 
 
@@ -43,8 +44,9 @@ def check_up(locator: Locator, ledger: Ledger, moments: Sequence[Moment], sighti
     slots, ids = np.r_[census.slots[seen], born], np.r_[census.ids[seen], census.unclaimed]
     add_views(roster, sighting, slots, ids, np.r_[weights[seen], np.ones(len(born))])
     ledger.vote(roster.tracks["id"][slots], [sighting.labels[outline] for outline in ids])
-    locator.lamp.learn(roster.grains, roster.fits, slots, moment.bands)
     turn_cues.judge(roster, moment, slots, ~sighting.cut_off[ids])
+    if moment.index % LAMP_FRAMES == 0 or moment.index < LAMP_FRAMES or not locator.lamp.sums.any():
+        locator.lamp.learn(roster.grains, roster.fits, slots, moment.bands)
 
     blank = slots[~roster.grains["has_template"][slots]]
     roster.fits["gain"][blank] = 1

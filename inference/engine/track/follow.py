@@ -75,7 +75,7 @@ def _start(moment: Moment, outlines: Sequence[NDArray[np.floating]]) -> tuple[Lo
         polygon = ((outline - centre_px) / grain["cell_px"]).astype(np.float32)
         inside = [cv2.pointPolygonTest(polygon, cell, False) >= 0 for cell in cells.tolist()]
         add_view(grain, np.array(inside, np.int32), 1, 1.0)
+    turn_cues.judge(roster, moment, slots, np.ones(len(slots), bool))
     locator.lamp.learn(roster.grains, roster.fits, slots, moment.bands)
     locator.learn(moment, slots, roster.fits[slots])
-    turn_cues.judge(roster, moment, slots, np.ones(len(slots), bool))
     return locator, slots

@@ -14,6 +14,8 @@ SIDE = 40  # Cells along the fine layer's side.
 FINE_CELLS = SIDE**2
 CELLS = FINE_CELLS + FINE_CELLS // 4
 LAYER_STARTS = (0, FINE_CELLS, CELLS)
+PROBE_ROWS, PROBE_STARTS = 12, (0, 1216, 1568)  # Room for the cells of the largest circle; see `probe`.
+TONES = 16
 
 
 def _layer(spacing: int) -> np.ndarray:
@@ -45,6 +47,11 @@ GRAIN = np.dtype(
         ("lamp_sums", "f8", (2, 4)),  # What the gain is estimated from.
         ("rings", "c8", (len(RING_SHARES), OUTLINE_POINTS // 2 - 2)),
         ("plain", "?"),  # Nothing on it shows a turn, so its angle is held.
+        ("tone", "i8"),  # From 0 for black to TONES - 1 for white.
+        ("contrast", "f4", 2),  # The template's typical size, on each layer.
+        ("probe_cells", "i8", 2),
+        ("probe_steps", "f4", (2, PROBE_ROWS)),
+        ("probe", "i2", PROBE_ROWS * PROBE_STARTS[-1]),
         # The shape.
         ("occupancy", "f4", FINE_CELLS),
         ("occupancy_weight", "f4", FINE_CELLS),
@@ -52,6 +59,7 @@ GRAIN = np.dtype(
         ("area_px2", "f8"),
         ("centre_px", "f8", 2),  # The outline's centroid, from the grid's centre.
         ("window", "f4", CELLS),  # How much each cell counts: 1 inside, 0 outside.
+        ("exposure", "f4", CELLS),  # The share of a cell's value that comes from beyond the outline.
         ("dome", "f4", CELLS),  # How far a cell's texture slides when the grain rolls, 0 to 1.
         ("normal_u", "f4", CELLS),  # Outwards; 0 long in the middle and 1 long on the outline.
         ("normal_v", "f4", CELLS),

@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 from inference.engine.options import MAX_CLASSES
 from inference.engine.results import OUTLINE_POINTS, POSES, Doubt, grains_table
 from inference.engine.track.grain import RAYS
-from inference.engine.track.moment import Moment
+from inference.engine.track.moment import ROW, Moment
 from inference.engine.track.roster import KNOWN_VIEWS, Roster, Slots, as_pairs, as_points, padded
 from inference.engine.track.turn_cues import shows_turn, strengths
+from inference.engine.track.turn_guard import GUARD, ROUND, guard_turns
 from inference.engine.track.uncertainty import centre_sd_px, swing_sd_px
 
 MIN_SCORE = 0.4  # A track that the segmenter found less often and less surely was never a grain.
-WEAKEST_MATCH, LOOSEST_SD_DEG = 0.36, 6  # A row beyond either is suspect.
+WEAKEST_MATCH = 0.36  # A row below it is suspect.
 
 ENTRY = np.dtype(
     [
@@ -35,9 +36,11 @@ ENTRY = np.dtype(
         ("elder_anchor_px", "c16"),
         ("elder_turn", "f8"),
         ("started", "?"),
+        ("guard", GUARD),
+        ("first_frame", "i8"),
         ("first_angle", "f8"),
         ("first_sd_px", "f8"),
-        ("first_sd_deg", "f8"),
+        ("first_angle_sd", "f8"),
     ],
     align=True,
 )
@@ -77,26 +80,13 @@ class Ledger:
         entries["elder"][ids], entries["elder_turn"][ids] = elder["id"], apart[:, 2]
         entries["elder_anchor_px"][ids] = as_points(apart) * np.exp(-1j * younger["pose"][:, 2])
 
-    def seal(self, roster: Roster, moments: list[Moment]) -> pa.Table:
-        """The moments' rows in the form of POSES, but of tracklets' anchors and in their own angles."""
+    def seal(self, roster: Roster, moments: list[Moment]) -> NDArray[np.void]:
+        """The moments' rows, which are of tracklets' anchors and in their own angles."""
         seen = [moment.seen(roster) for moment in moments]
         self.note(roster, np.unique(np.concatenate(seen)))
-        blocks = [moment.rows(roster)[slots] for moment, slots in zip(moments, seen, strict=True)]
-        rows, counts = np.concatenate(blocks), [len(slots) for slots in seen]
-        columns = [
-            np.repeat([moment.index for moment in moments], counts),
-            np.repeat([np.nan if moment.time_s is None else moment.time_s for moment in moments], counts),
-            rows["id"],
-            rows["pose"][:, 0],
-            rows["pose"][:, 1],
-            -np.degrees(rows["pose"][:, 2]),
-            rows["position_sd_px"],
-            np.degrees(rows["angle_sd"]),
-            np.zeros(len(rows)),  # The score is the whole track's, and comes when rows are resolved.
-            rows["match"],
-            rows["doubt"],
-        ]
-        return pa.table([np.ascontiguousarray(values) for values in columns], POSES.names)
+        return np.concatenate(
+            [moment.rows(roster)[slots] for moment, slots in zip(moments, seen, strict=True)], dtype=ROW
+        )
 
     def track_ids(self, ids: NDArray[np.integer]) -> NDArray[np.int64]:
         """The track of each tracklet; 0 for one that was never a grain."""
@@ -105,60 +95,70 @@ class Ledger:
             ids = np.where(elders > 0, elders, ids)
         return np.where(self.entries["real"][ids], ids, 0)
 
-    def resolve(self, sealed: pa.Table) -> pa.Table:
-        """Final rows from sealed ones, by what is known now. Give it the blocks in order."""
-        entries, column = self.entries, {name: sealed[name].to_numpy() for name in sealed.column_names}
-        ids, angles = column["track_id"].astype(np.int64), -np.radians(column["angle_deg"])
-        points = column["x_px"] + 1j * column["y_px"]
+    def resolve(self, sealed: NDArray[np.void]) -> NDArray[np.void]:
+        """Rows of tracks' centres, with angles from each track's start. Give it the blocks in order."""
+        entries, ids, angles = self.entries, sealed["id"].copy(), sealed["pose"][:, 2].copy()
+        points = as_points(sealed["pose"])
         while len(young := np.flatnonzero(entries["elder"][ids])):
             points[young] += entries["elder_anchor_px"][ids[young]] * np.exp(1j * angles[young])
             angles[young] += entries["elder_turn"][ids[young]]
             ids[young] = entries["elder"][ids[young]]
         points += entries["centre_px"][ids] * np.exp(1j * angles)
         # Where linked tracklets overlap in time, the better match stays.
-        order = np.lexsort((-column["match"], ids, column["frame"]))
-        repeated = np.r_[False, (np.diff(ids[order]) == 0) & (np.diff(column["frame"][order]) == 0)][
-            : len(order)
-        ]
+        order = np.lexsort((-sealed["match"], ids, sealed["frame"]))
+        repeated = (np.diff(ids[order], prepend=0) == 0) & (np.diff(sealed["frame"][order], prepend=-1) == 0)
         order = order[~repeated & entries["real"][ids[order]]]
-        ids, angles, points = ids[order], angles[order], points[order]
-        column = {name: values[order] for name, values in column.items()}
+        rows, ids, angles = sealed[order], ids[order], angles[order]
 
         tracks, first = np.unique(ids, return_index=True)
-        new = ~entries["started"][tracks]
-        entries["first_angle"][tracks[new]], entries["started"][tracks] = angles[first[new]], True
-        entries["first_sd_px"][tracks[new]] = column["position_sd_px"][first[new]]
-        entries["first_sd_deg"][tracks[new]] = np.nan_to_num(column["rotation_sd_deg"][first[new]])
-        turns = angles - entries["first_angle"][ids]
-        # Motion counts from the first row, so that row's error is in every later one.
-        sd_deg = np.hypot(column["rotation_sd_deg"], entries["first_sd_deg"][ids])
-        sd_px = np.hypot(column["position_sd_px"], entries["first_sd_px"][ids])
-        measured = entries["shows_turn"][ids]
-        weak = measured & ((column["match"] < WEAKEST_MATCH) | (column["rotation_sd_deg"] > LOOSEST_SD_DEG))
-        column |= {
-            "doubt": column["doubt"] | weak * np.uint8(Doubt.WEAK_MATCH),
-            "position_sd_px": np.hypot(sd_px, swing_sd_px(entries["centre_sd_px"][ids], turns)),
-            "track_id": ids,
-            "x_px": points.real,
-            "y_px": points.imag,
-            "angle_deg": 0 - np.degrees(turns),
-            "rotation_sd_deg": np.where(measured, sd_deg, np.nan),
-            "score": entries["score"][ids],
-        }
-        return pa.table(
-            [pa.array(column[field.name], field.type, safe=False) for field in POSES], schema=POSES
+        new, first = (x[~entries["started"][tracks]] for x in (tracks, first))
+        entries["started"][new], entries["first_frame"][new] = True, rows["frame"][first]
+        entries["first_angle"][new], entries["first_sd_px"][new] = (
+            angles[first],
+            rows["position_sd_px"][first],
         )
+        entries["first_angle_sd"][new] = np.nan_to_num(rows["angle_sd"][first])
+        rows["id"], rows["pose"][:, :2] = ids, as_pairs(points[order])
+        rows["pose"][:, 2] = angles - entries["first_angle"][ids]
+        measured = entries["shows_turn"][ids]
+        rows["doubt"][measured & (rows["match"] < WEAKEST_MATCH)] |= Doubt.WEAK_MATCH.value
+        rows["angle_sd"][~measured] = np.nan
+        guard_turns(rows.view(ROW), entries["guard"])
+        return rows
+
+    def poses(self, rows: NDArray[np.void]) -> pa.Table:
+        """Resolved rows as POSES. Motion counts from the first row, whose error is in every later one."""
+        entries, ids, (x_px, y_px, turns) = self.entries, rows["id"], rows["pose"].T
+        sd_px = np.hypot(rows["position_sd_px"], entries["first_sd_px"][ids])
+        columns = {
+            "frame": rows["frame"],
+            "time_s": rows["time_s"],
+            "track_id": ids,
+            "x_px": x_px,
+            "y_px": y_px,
+            "angle_deg": 0 - np.degrees(turns),
+            "position_sd_px": np.hypot(sd_px, swing_sd_px(entries["centre_sd_px"][ids], turns)),
+            "rotation_sd_deg": np.degrees(np.hypot(rows["angle_sd"], entries["first_angle_sd"][ids])),
+            "score": entries["score"][ids],
+            "match": rows["match"],
+            "doubt": rows["doubt"],
+        }
+        return pa.table([pa.array(columns[one.name], one.type, safe=False) for one in POSES], schema=POSES)
+
+    def shapes_px(self, ids: NDArray[np.integer]) -> NDArray[np.complex64]:
+        """Outlines at angle 0, of tracks whose first rows have been resolved."""
+        turns = np.exp(1j * self.entries["first_angle"][ids])[:, None]
+        return (as_points(self.entries["outline_px"][ids]) * turns).astype(np.complex64)
 
     def grains(self, ids: NDArray[np.integer]) -> pa.Table:
-        """Shapes of tracks whose first rows have been resolved."""
-        entries = self.entries[ids]
-        outlines_px = as_pairs(
-            as_points(entries["outline_px"]) * np.exp(1j * entries["first_angle"])[:, None]
-        )
-        return grains_table(ids, np.array([*self.labels])[entries["label"]].tolist(), outlines_px)
+        labels = np.array([*self.labels])[self.entries["label"][ids]].tolist()
+        return grains_table(ids, labels, as_pairs(self.shapes_px(ids)))
 
     def rewind(self) -> None:
         """Before resolving from the first block again."""
         entries = self.entries
-        entries["started"], real = False, entries["real"]
+        guards, real = np.zeros(len(entries), GUARD), entries["real"]
+        radii_px = np.abs(as_points(entries["outline_px"]))
+        guards["round"] = radii_px.std(1) < ROUND * radii_px.mean(1)
+        entries["started"], entries["guard"] = False, guards
         entries["shows_turn"][real] = shows_turn(entries["cue_strength"][real], entries["label"][real])

@@ -23,7 +23,7 @@ MIN_MATCH = 0.25
 CLEAR_LEAD = 0.04  # Over the next best pose.
 SAME_POSE = 0.1  # See `separation`.
 SURPRISE_COST = 0.035  # In match, for each e-fold of a pose's unlikeliness.
-LEARN_EVERY = 3
+LEARN_EVERY, LEARN_SLOWING = 6, 10  # The frames between lessons grow by one every so many, to a limit.
 MIN_IN_VIEW = 0.4
 OWN_SPACE = 0.62  # Circles with this share of each grain's smallest radius never overlap.
 
@@ -62,14 +62,15 @@ class Locator:
         before = roster.fits[slots]
         if len(slots):  # Where grains are seen to roll, they are allowed to roll faster.
             rolled_cells = np.median(np.abs(as_points(before["roll_px"])) / roster.grains["cell_px"][slots])
-            before["roll_give_cells"] = LEAST_ROLL_GIVE + 0.08 * min(rolled_cells, 1)
+            before["roll_give_cells"] = LEAST_ROLL_GIVE + 0.1 * min(rolled_cells, 1)
         placed = self.place(moment, slots, before, tracks["velocity"][slots])
         kept, fits = slots[placed.found], placed.fits[placed.found]
         moment.record(roster, kept, fits, placed.doubts[placed.found])
         tracks["velocity"][kept] = fits["pose"] - before["pose"][placed.found]
         tracks["last_frame"][kept], roster.fits[kept] = frame, fits
         # A template that is past its first frames gains little from every single one.
-        due = (frame - tracks["first_frame"][kept] < 10) | ((frame + tracks["id"][kept]) % LEARN_EVERY == 0)
+        every = np.minimum(1 + (frame - tracks["first_frame"][kept]) // LEARN_SLOWING, LEARN_EVERY)
+        due = (frame + tracks["id"][kept]) % every == 0
         clear = due & ~placed.weak[placed.found]
         self.learn(moment, kept[clear], fits[clear])
         drift = fits["match"] / moment.clarity - tracks["usual_match"][kept]
@@ -136,7 +137,8 @@ class Locator:
             merits[(leaps > 0.2 + unrest[:, None]) & (found["match"] < expected[at, None] - LEAP)] = -9
             fits[at], leads = best_of(found, merits, diameters_px[at])
             fits["match"][at[merits.max(1) == -9]] = -1
-            doubts[at[~plain[at] & (leads < CLEAR_LEAD)]] |= Doubt.AMBIGUOUS.value
+            leapt = separation(fits["pose"][at], predicted[at], diameters_px[at]) > SAME_POSE
+            doubts[at[~plain[at] & leapt & (leads < CLEAR_LEAD)]] |= Doubt.AMBIGUOUS.value
 
         x, y = fits["pose"][:, :2].T
         inside = (

@@ -8,34 +8,35 @@ from numpy.typing import NDArray
 
 from granreview.errors import InputError
 from inference.engine.track.census import take_census
-from inference.engine.track.grain import RAYS
 from inference.engine.track.moment import Moment
-from inference.engine.track.roster import Roster, as_pairs, as_points
+from inference.engine.track.roster import Roster, as_pairs
 from inference.engine.track.sighting import Sighting
 
 SUBPIXEL_BITS = 4
 
 
 def paint(roster: Roster, moment: Moment, sighting: Sighting) -> NDArray[np.int32]:
-    """The frame's own outline where it agrees with the track, and else the track's shape."""
+    """The track's shape, less what the frame's own outline lacks where the two agree."""
     slots = moment.seen(roster)
     poses, ids = moment.grid_poses(roster, slots), roster.tracks["id"][slots]
     census = take_census(roster, sighting, slots, poses)
     agrees = (census.ids > 0) & (census.filled > 0.8) & ~census.split
     owners = np.zeros(len(sighting.labels), np.int32)
     owners[census.ids[agrees]] = ids[agrees]
-    picture, shapes = owners[sighting.ids], np.zeros_like(sighting.ids)
+    own = owners[sighting.ids] * _filled(
+        moment, moment.outlines_px(roster, slots[agrees]), ids[agrees]
+    ).astype(bool)
     # fillPoly includes the outline, so it is drawn half a pixel inside.
-    radii_px = roster.radii_px(slots) - 0.5
-    outlines = as_pairs(as_points(poses)[:, None] + radii_px * RAYS * np.exp(1j * poses[:, 2:])) - 0.5
-    for at in np.flatnonzero(~agrees):
-        cv2.fillPoly(
-            shapes,
-            [np.rint(outlines[at] * 2**SUBPIXEL_BITS).astype(np.int32)],
-            int(ids[at]),
-            shift=SUBPIXEL_BITS,
-        )
-    return np.where(picture > 0, picture, shapes)
+    shapes = _filled(moment, moment.outlines_px(roster, slots[~agrees], inset_px=0.5), ids[~agrees])
+    return np.where(own > 0, own, shapes)
+
+
+def _filled(moment: Moment, outlines_px: NDArray[np.complex128], ids: NDArray[np.int64]) -> NDArray[np.int32]:
+    picture = np.zeros((moment.height_px, moment.width_px), np.int32)
+    corners = np.rint((as_pairs(outlines_px) - 0.5) * 2**SUBPIXEL_BITS).astype(np.int32)
+    for outline, track in zip(corners, ids.tolist(), strict=True):
+        cv2.fillPoly(picture, [outline], track, shift=SUBPIXEL_BITS)
+    return picture
 
 
 def write_mask(path: Path, ids: NDArray[np.integer]) -> None:

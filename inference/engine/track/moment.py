@@ -6,16 +6,20 @@ from numpy.typing import NDArray
 from annotation.media import Frame
 from inference.engine.track import uncertainty
 from inference.engine.track.bands import Bands, make_bands
-from inference.engine.track.roster import Roster, Slots, as_pairs, carried, padded
+from inference.engine.track.grain import FINE, RAYS
+from inference.engine.track.roster import Roster, Slots, as_pairs, as_points, carried, padded
 from inference.engine.track.sighting import Sighting
 
 ROW = np.dtype(
     [
         ("id", "i8"),  # 0 where the slot's grain was not seen.
+        ("frame", "i8"),
+        ("time_s", "f8"),  # NaN where the footage has no clock.
         ("pose", "f8", 3),  # Of the anchor.
         ("roll_px", "f4", 2),
         ("match", "f4"),
         ("shortfall", "f4"),  # How far the match is below what was expected.
+        ("sharpness", "f4"),  # The fine layer's contrast, against the template's.
         ("position_sd_px", "f4"),
         ("angle_sd", "f4"),  # NaN where the angle is no measurement.
         ("doubt", "u1"),
@@ -46,6 +50,10 @@ class Moment:
     ) -> None:
         rows = self.rows(roster)
         rows["id"][slots], rows["doubt"][slots] = roster.tracks["id"][slots], doubts
+        rows["frame"][slots], rows["time_s"][slots] = (
+            self.index,
+            np.nan if self.time_s is None else self.time_s,
+        )
         rows["pose"][slots, :2] = as_pairs(carried(fits["pose"], roster.grains["anchor_px"][slots]))
         rows["pose"][slots, 2], rows["roll_px"][slots] = fits["pose"][:, 2], fits["roll_px"]
         grains, plain = roster.grains, roster.grains["plain"][slots]
@@ -54,6 +62,7 @@ class Moment:
             fits["match"],
             uncertainty.position_sd_px(fits, factors, plain),
         )
+        rows["sharpness"][slots] = fits["gain"][:, FINE]
         rows["shortfall"][slots] = roster.tracks["usual_match"][slots] * self.clarity - fits["match"]
         rows["angle_sd"][slots] = np.where(
             plain | roster.tracks["turn_broken"][slots], np.nan, fits["angle_sd"] * factors
@@ -61,6 +70,12 @@ class Moment:
 
     def seen(self, roster: Roster) -> Slots:
         return np.flatnonzero(self.rows(roster)["id"])
+
+    def outlines_px(self, roster: Roster, slots: Slots, inset_px: float = 0) -> NDArray[np.complex128]:
+        poses = self.grid_poses(roster, slots)
+        return as_points(poses)[:, None] + (roster.radii_px(slots) - inset_px) * RAYS * np.exp(
+            1j * poses[:, 2:]
+        )
 
     def grid_poses(self, roster: Roster, slots: Slots) -> NDArray[np.float64]:
         poses = self.rows(roster)["pose"][slots]

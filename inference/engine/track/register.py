@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inference.engine.jit import kernel
+from inference.engine.track.algebra import invert
 from inference.engine.track.bands import Bands
-from inference.engine.track.grain import COARSE, FINE, FINE_CELLS, LAYER_STARTS, SIDE
-from inference.engine.track.jacobian import prepare
+from inference.engine.track.grain import COARSE, FINE, SIDE
 from inference.engine.track.likeness import likeness
+from inference.engine.track.probe import unpack
 from inference.engine.track.sampling import (
     BLUR,
+    DOME,
     RESIDUAL,
     ROLL_U,
     SEEN,
@@ -23,9 +25,12 @@ from inference.engine.track.sampling import (
     TURN,
     VALUES,
     WEIGHT,
+    WINDOW,
     XS,
     Floats,
     LampTable,
+    U,
+    V,
     dot,
     f32,
     sample,
@@ -34,16 +39,16 @@ from inference.engine.track.sampling import (
 
 UNKNOWNS = BLUR + 1
 MAX_STEPS = 7
-DONE_CELLS = (0.05, 0.15)  # A step this short ends the search, on the fine and the coarse layer.
+DONE_CELLS = (0.05, 0.2)  # A step this short ends the search, on the fine and the coarse layer.
 STALE_CELLS = 0.3  # After a longer step, the normal matrix is built again.
 OVERSTEP = 1.2  # Down-weighting outliers makes each step fall short.
-OUTLIER = 4.0  # A squared residual this many times the usual counts for a quarter.
-COARSE_HOLD = 0.12  # The weight of the coarse layer's answer in the fine one's.
+OUTLIER = 5.0  # A squared residual this many times the usual counts for a quarter.
+COARSE_HOLD = 0.03  # The weight of the coarse layer's answer in the fine one's.
+# The coarse layer of a finely textured bead shows only the lamp, so it is held near the predicted angle.
+COARSE_TURN_SD = 0.02
 ROLL_REACH_FRAMES = 25  # A texture is expected to slide no further than it may in this many frames.
 BLUR_SD = 0.1
 HELD = 1e12
-
-Vector = NDArray[np.float64]
 
 
 @kernel
@@ -64,20 +69,18 @@ def register_all(
 def register(grain: np.void, fit: np.void, bands: Bands, lamp: LampTable, work: Floats) -> None:
     """Move `fit` to the nearest best pose: on the coarse layer, then on the fine one."""
     for layer in (COARSE, FINE):
-        prepare(grain, fit["pose"][2], layer, lamp, work)
-        _refine(grain, fit, layer, bands, work)
-    window = grain["window"]
-    fit["in_view"] = dot(work[SEEN], window, FINE_CELLS) / (dot(window, window, FINE_CELLS) + 1e-6)
-    shade, template, weighted = work[SHADE], work[TEMPLATE], work[XS]
-    for i in range(FINE_CELLS):
-        weighted[i] = shade[i] * window[i]
-    fit["lit"] = np.sqrt(dot(weighted, shade, FINE_CELLS) / (dot(template, template, FINE_CELLS) + 1e-6))
+        count = _refine(grain, fit, layer, bands, lamp, work)
+    window = work[WINDOW]
+    fit["in_view"] = dot(work[SEEN], window, count) / (dot(window, window, count) + 1e-6)
+    shade, template = work[SHADE], work[TEMPLATE]
+    fit["lit"] = np.sqrt(dot(shade, shade, count) / (dot(template, template, count) + 1e-6))
     fit["match"] = 0.6 * fit["matches"][FINE] + 0.4 * fit["matches"][COARSE]
 
 
 @kernel
-def _refine(grain: np.void, fit: np.void, layer: int, bands: Bands, work: Floats) -> None:
-    count, cell_px = LAYER_STARTS[layer + 1] - LAYER_STARTS[layer], grain["cell_px"] * (1 + layer)
+def _refine(grain: np.void, fit: np.void, layer: int, bands: Bands, lamp: LampTable, work: Floats) -> int:
+    count, cell_px = unpack(grain, fit["pose"][2], layer, lamp, work), grain["cell_px"] * (1 + layer)
+    cells = work[U], work[V], work[DOME], work[WINDOW, :count]
     pose, gain, blur = fit["pose"], fit["gain"][layer], fit["blur"][layer]
     # Two springs on each unknown: one to where this layer began, and one to zero.
     space = np.zeros((2 * UNKNOWNS + 4, UNKNOWNS))
@@ -86,6 +89,8 @@ def _refine(grain: np.void, fit: np.void, layer: int, bands: Bands, work: Floats
     if layer == FINE:
         to_start[0] = to_start[1] = COARSE_HOLD / fit["position_sd_px"] ** 2
         to_start[TURN] = COARSE_HOLD / (fit["angle_sd"] ** 2 + 1 / HELD)
+    else:
+        to_start[TURN] = 1 / COARSE_TURN_SD**2
     if grain["plain"]:
         to_start[TURN] = HELD
     for axis in range(2):
@@ -99,7 +104,7 @@ def _refine(grain: np.void, fit: np.void, layer: int, bands: Bands, work: Floats
     stride, overstep, last_step = np.inf, OVERSTEP, (0.0, 0.0, 0.0)
     reach_px = 0.35 * SIDE * grain["cell_px"]
     for _ in range(MAX_STEPS):
-        sample(grain, fit, layer, bands, work)
+        sample(grain, fit, layer, cells, bands, work)
         _weigh(count, f32(gain), f32(blur), work)
         # The residual falls as the grid moves up the template's slopes, which the gain scales.
         scales = (-gain, -gain, -gain, 1.0, -gain, -gain, 1.0)
@@ -113,7 +118,7 @@ def _refine(grain: np.void, fit: np.void, layer: int, bands: Bands, work: Floats
                     product = dot(weighted, work[column], count) * scales[row] * scales[column]
                     spare[row, column] = spare[column, row] = product
                 spare[row, row] += to_start[row] + to_zero[row] + 1e-3
-            _invert(spare, inverse)
+            invert(spare, inverse)
         sizes = (0.0, 0.0, 0.0, 0.0, fit["roll_px"][0], fit["roll_px"][1], blur)
         for row in range(UNKNOWNS):
             pull[row] = (
@@ -145,7 +150,7 @@ def _refine(grain: np.void, fit: np.void, layer: int, bands: Bands, work: Floats
         if stride < DONE_CELLS[layer] * cell_px:
             break
     fit["matches"][layer], fit["gain"][layer], fit["blur"][layer] = (
-        likeness(grain, layer, gain, work),
+        likeness(count, grain["contrast"][layer], gain, work),
         gain,
         blur,
     )
@@ -154,6 +159,7 @@ def _refine(grain: np.void, fit: np.void, layer: int, bands: Bands, work: Floats
     if layer == COARSE:  # It stops early, and must not hold the fine layer to what it left undone.
         fit["position_sd_px"] = np.hypot(fit["position_sd_px"], 0.2 * stride)
         fit["angle_sd"] = np.hypot(fit["angle_sd"], 0.2 * stride / reach_px)
+    return count
 
 
 @kernel
@@ -173,21 +179,3 @@ def _weigh(count: int, gain: np.float32, blur: np.float32, work: Floats) -> None
         fade = f32(1) + residual[i] * residual[i] * trust[i] * soften
         weight[i] = seen[i] * trust[i] / (spread * fade * fade)
         residual[i] *= weight[i]
-
-
-@kernel
-def _invert(matrix: Vector, inverse: Vector) -> None:
-    """Gauss-Jordan, which spoils `matrix`. At this size LAPACK's call would cost more than a whole step."""
-    for row in range(UNKNOWNS):
-        for column in range(UNKNOWNS):
-            inverse[row, column] = row == column
-    for pivot in range(UNKNOWNS):
-        scale = 1 / matrix[pivot, pivot]
-        for column in range(UNKNOWNS):
-            matrix[pivot, column] *= scale
-            inverse[pivot, column] *= scale
-        for row in range(UNKNOWNS):
-            factor = matrix[row, pivot] * (row != pivot)
-            for column in range(UNKNOWNS):
-                matrix[row, column] -= factor * matrix[pivot, column]
-                inverse[row, column] -= factor * inverse[pivot, column]

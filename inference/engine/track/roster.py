@@ -8,7 +8,7 @@ from inference.engine.track.grain import FIT, GRAIN
 Slots = NDArray[np.int64]
 
 KNOWN_VIEWS = 3  # A track that was segmented this often is more than a glimpse.
-LEAST_ROLL_GIVE = 0.012  # In cells a frame.
+LEAST_ROLL_GIVE = 0.005  # In cells a frame.
 
 TRACK = np.dtype(
     [
@@ -22,12 +22,10 @@ TRACK = np.dtype(
         ("views", "i8"),  # Segmentations that found it, out of `chances`.
         ("chances", "i8"),
         ("misfits", "i8"),  # Segmentations in a row whose outline stuck out of its shape.
-        (
-            "turn_broken",
-            "?",
-        ),  # Its template had to be replaced, so its angle no longer counts from the start.
+        ("turn_broken", "?"),  # Its template was replaced, so its angle no longer counts from the start.
         ("shadowed", "?"),  # It began where a known grain was lost, and may be a glimpse of that.
         ("score_sum", "f8"),
+        ("paleness", "f8"),  # From 0 to 1.
         ("texture_power", "f8"),  # See `turn_cues`.
         ("lopsidedness", "f8"),
         ("cue_views", "i8"),

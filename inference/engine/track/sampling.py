@@ -13,14 +13,15 @@ from inference.engine.track.grain import CELL_U, CELL_V, FINE_CELLS, LAYER_START
 
 f32 = np.float32
 Floats = NDArray[np.float32]
-LampTable = NDArray[np.int16]  # (2, LAMP_SIDE, LAMP_SIDE), in the units of Bands.
+LampTable = NDArray[np.int16]  # (TONES, 2, LAMP_SIDE, LAMP_SIDE), in the units of Bands.
 
 LAMP_SIDE = 32
 LAMP_REACH = 1.3  # The lamp's table covers normals up to this long.
 
 # Rows of the scratch array. The first seven are the Jacobian's.
 SLOPE_U, SLOPE_V, TURN, TEMPLATE, ROLL_U, ROLL_V, BLUR = range(7)
-VALUES, SEEN, SHADE, TRUST, WEIGHT, RESIDUAL, XS, YS, UPPER, LOWER = range(7, 17)
+U, V, DOME, NORMAL_U, NORMAL_V, WINDOW, DOUBT, CALM = range(7, 15)
+VALUES, SEEN, SHADE, TRUST, WEIGHT, RESIDUAL, XS, YS, UPPER, LOWER = range(15, 25)
 
 
 @kernel
@@ -71,48 +72,51 @@ def read_band(bands: Bands, level: int, weights: Floats, work: Floats) -> None:
 
 
 @kernel
-def sample(grain: np.void, fit: np.void, layer: int, bands: Bands, work: Floats) -> None:
-    """Read one layer's cells, weighted by the grain's window."""
-    first, last = LAYER_STARTS[layer], LAYER_STARTS[layer + 1]
-    level, pose = grain["level"] + layer, fit["pose"]
+def sample(
+    grain: np.void,
+    fit: np.void,
+    layer: int,
+    cells: tuple[Floats, Floats, Floats, Floats],
+    bands: Bands,
+    work: Floats,
+) -> None:
+    """Read some of one layer's cells, given by their u, v, dome and window. The window's length counts."""
+    level, pose, (us, vs, dome, window) = grain["level"] + layer, fit["pose"], cells
     shrink = 1 / (1 << level)
     cos, sin = np.cos(pose[2]) * shrink, np.sin(pose[2]) * shrink
     a, b = f32(cos * grain["cell_px"]), f32(sin * grain["cell_px"])
     x0, y0 = f32((pose[0] - 0.5) * shrink), f32((pose[1] - 0.5) * shrink)
     roll_u, roll_v = fit["roll_px"]
     roll_x, roll_y = f32(cos * roll_u - sin * roll_v), f32(sin * roll_u + cos * roll_v)
-    us, vs, dome, xs, ys = (
-        CELL_U[first:last],
-        CELL_V[first:last],
-        grain["dome"][first:last],
-        work[XS],
-        work[YS],
-    )
-    for i in range(last - first):
+    xs, ys = work[XS], work[YS]
+    for i in range(len(window)):
         xs[i] = x0 + a * us[i] - b * vs[i] + roll_x * dome[i]
         ys[i] = y0 + b * us[i] + a * vs[i] + roll_y * dome[i]
-    read_band(bands, level, grain["window"][first:last], work)
+    read_band(bands, level, window, work)
 
 
 @kernel
-def lamp_places(grain: np.void, angle: float, layer: int, work: Floats) -> None:
-    """Fill XS, YS with where each cell falls in the lamp's table, which does not turn with the grain."""
+def sample_grid(grain: np.void, fit: np.void, layer: int, bands: Bands, work: Floats) -> None:
     first, last = LAYER_STARTS[layer], LAYER_STARTS[layer + 1]
-    scale, middle, end = LAMP_SIDE / 2 / LAMP_REACH, f32(LAMP_SIDE / 2 - 0.5), f32(LAMP_SIDE - 1.001)
-    cos, sin = f32(np.cos(angle) * scale), f32(np.sin(angle) * scale)
-    us, vs, xs, ys = grain["normal_u"][first:last], grain["normal_v"][first:last], work[XS], work[YS]
-    for i in range(last - first):
-        xs[i] = min(max(middle + cos * us[i] - sin * vs[i], f32(0)), end)
-        ys[i] = min(max(middle + sin * us[i] + cos * vs[i], f32(0)), end)
+    cells = CELL_U[first:], CELL_V[first:], grain["dome"][first:], grain["window"][first:last]
+    sample(grain, fit, layer, cells, bands, work)
 
 
 @kernel
-def shading(grain: np.void, angle: float, layer: int, lamp: LampTable, work: Floats) -> None:
+def lamp_places(normals_u: Floats, normals_v: Floats, angle: float, work: Floats) -> None:
+    """Fill XS, YS with where each cell falls in the lamp's table, which does not turn with the grain."""
+    scale, middle, end = LAMP_SIDE / 2 / LAMP_REACH, f32(LAMP_SIDE / 2 - 0.5), f32(LAMP_SIDE - 1.001)
+    cos, sin, xs, ys = f32(np.cos(angle) * scale), f32(np.sin(angle) * scale), work[XS], work[YS]
+    for i in range(len(normals_u)):
+        xs[i] = min(max(middle + cos * normals_u[i] - sin * normals_v[i], f32(0)), end)
+        ys[i] = min(max(middle + sin * normals_u[i] + cos * normals_v[i], f32(0)), end)
+
+
+@kernel
+def shading(normals_u: Floats, normals_v: Floats, angle: float, table: LampTable, work: Floats) -> None:
     """Fill SHADE with what the lamp adds to each cell of an average grain at this angle."""
-    lamp_places(grain, angle, layer, work)
-    interpolate(
-        lamp[layer].ravel(), LAMP_SIDE, LAYER_STARTS[layer + 1] - LAYER_STARTS[layer], work, work[SHADE]
-    )
+    lamp_places(normals_u, normals_v, angle, work)
+    interpolate(table.ravel(), LAMP_SIDE, len(normals_u), work, work[SHADE])
 
 
 @kernel

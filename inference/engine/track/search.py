@@ -6,14 +6,14 @@ from numpy.typing import NDArray
 from inference.engine.jit import kernel
 from inference.engine.track.bands import Bands
 from inference.engine.track.grain import CELL_U, CELL_V, COARSE, FINE_CELLS, SIDE
-from inference.engine.track.jacobian import prepare
-from inference.engine.track.likeness import squashed, typical_contrast
+from inference.engine.track.likeness import squashed
+from inference.engine.track.probe import unlit_template
 from inference.engine.track.register import register
 from inference.engine.track.sampling import (
     SEEN,
     TEMPLATE,
-    TRUST,
     VALUES,
+    WINDOW,
     XS,
     YS,
     Floats,
@@ -61,7 +61,7 @@ def search_all(
     for at in which:
         query = queries[at]
         grain, start = grains[query["slot"]], fits[at, 0]["pose"].copy()
-        scores, turns = _scores(grain, start, query, bands, lamp, work)
+        scores, turns = _scores(grain, start, query, bands, work)
         cell_px, span, best = 2 * grain["cell_px"], scores.shape[1], 0.0
         near_by = taken[
             np.hypot(taken[:, 0] - start[0], taken[:, 1] - start[1]) < taken[:, 2] + span * cell_px
@@ -90,7 +90,7 @@ def search_all(
 
 @kernel
 def _scores(
-    grain: np.void, start: NDArray[np.float64], query: np.void, bands: Bands, lamp: LampTable, work: Floats
+    grain: np.void, start: NDArray[np.float64], query: np.void, bands: Bands, work: Floats
 ) -> tuple[Floats, NDArray[np.float64]]:
     """Correlation by turn, row and column, on a lattice of coarse cells about the start."""
     cell_px = 2 * grain["cell_px"]
@@ -99,11 +99,10 @@ def _scores(
     turns, span = np.arange(-steps, steps + 1) * TURN_STEP, 2 * reach + 1
     width = COARSE_SIDE + span - 1
     patch, present = _patch(bands, grain["level"] + COARSE, start, cell_px, width, work)
-    prepare(grain, start[2], COARSE, lamp, work)
-    template, weights, contrast = work[TEMPLATE], work[TRUST], typical_contrast(grain, COARSE, work)
+    unlit_template(grain, COARSE, work)
+    template, weights, contrast = work[TEMPLATE], work[WINDOW], grain["contrast"][COARSE] + f32(1e-6)
     for cell in range(COARSE_SIDE**2):
         template[cell] = squashed(template[cell], contrast)
-        weights[cell] = grain["window"][FINE_CELLS + cell] * (weights[cell] > 0)
     squares = np.empty_like(patch)
     for i in range(len(patch)):
         patch[i] = squashed(patch[i], contrast)

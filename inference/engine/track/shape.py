@@ -14,6 +14,7 @@ MIN_CELL_PX = 0.8
 INSIDE = 0.45  # A little under half: covering only ever takes away.
 FINE_MARGIN, COARSE_MARGIN = 1.3, 0.9  # The window ends this many of a layer's cells outside the outline.
 RIM_CELLS = 1.5  # This close to the outline, nothing slides when the grain rolls.
+HALO_PX = 13  # The width over which a band spreads an edge, in its own pixels.
 OUTSIDE_PICTURE = -1
 
 
@@ -22,11 +23,15 @@ def ids_under(
     grain: np.void, pose: NDArray[np.float64], ids: NDArray[np.int32], out: NDArray[np.int32]
 ) -> None:
     """The segmentation's id under each fine cell."""
-    a, b = np.cos(pose[2]) * grain["cell_px"], np.sin(pose[2]) * grain["cell_px"]
+    a, b = f32(np.cos(pose[2]) * grain["cell_px"]), f32(np.sin(pose[2]) * grain["cell_px"])
+    x0, y0, (height, width), flat = f32(pose[0]), f32(pose[1]), ids.shape, ids.ravel()
     for i in range(FINE_CELLS):
-        x, y = pose[0] + a * CELL_U[i] - b * CELL_V[i], pose[1] + b * CELL_U[i] + a * CELL_V[i]
-        within = x >= 0 and y >= 0 and x < ids.shape[1] and y < ids.shape[0]
-        out[i] = ids[np.uint32(y), np.uint32(x)] if within else OUTSIDE_PICTURE
+        x, y = x0 + a * CELL_U[i] - b * CELL_V[i], y0 + b * CELL_U[i] + a * CELL_V[i]
+        within = (x >= 0) & (y >= 0) & (x < f32(width)) & (y < f32(height))
+        out[i] = np.int32(y) * np.int32(width) + np.int32(x) if within else OUTSIDE_PICTURE
+    for i in range(FINE_CELLS):
+        if out[i] != OUTSIDE_PICTURE:
+            out[i] = flat[np.uint32(out[i])]
 
 
 @kernel
@@ -87,6 +92,7 @@ def trace(grain: np.void) -> None:
 
     closed = np.append(radii, radii[0])
     window, dome, normal_u, normal_v = grain["window"], grain["dome"], grain["normal_u"], grain["normal_v"]
+    exposure, per_halo = grain["exposure"], f32(cell_px / (1 << grain["level"]) / HALO_PX)
     for i in range(CELLS):
         before = np.uint32(CELL_RAY[i])
         share, spacing = CELL_RAY[i] - f32(before), f32(1 if i < FINE_CELLS else 2)
@@ -98,6 +104,7 @@ def trace(grain: np.void) -> None:
             ),
             f32(1),
         )
+        exposure[i] = min(f32(2) * max(f32(0.5) - depth / spacing * per_halo, f32(0)) ** 2, f32(1))
         inner = min(CELL_RADIUS[i] / max(edge - f32(RIM_CELLS), f32(1)), f32(1))
         dome[i] = np.sqrt(f32(1) - inner * inner)
         outwards = CELL_RADIUS[i] / edge

@@ -8,6 +8,8 @@ from inference.engine.segment import Segmentation
 from inference.engine.track.grain import FINE_CELLS
 from inference.engine.track.shape import INSIDE, OUTSIDE_PICTURE, ids_under
 
+NO_ID = np.int32(2**31 - 1)
+
 # How a tracked grain lies on a segmentation. Ids count from 1; 0 is none.
 OVERLAP = np.dtype(
     [("id", "i8"), ("shared_px2", "f8"), ("second_id", "i8"), ("second_px2", "f8"), ("own_px2", "f8")],
@@ -28,7 +30,7 @@ class Sighting:
         self, grains: NDArray[np.void], slots: NDArray[np.int64], poses: NDArray[np.float64]
     ) -> NDArray[np.void]:
         found = np.zeros(len(slots), OVERLAP)
-        _overlaps(grains, slots, np.ascontiguousarray(poses), self.ids, len(self.labels), found)
+        _overlaps(grains, slots, np.ascontiguousarray(poses), self.ids, found)
         return found
 
 
@@ -65,23 +67,40 @@ def _overlaps(
     slots: NDArray[np.int64],
     poses: NDArray[np.float64],
     ids: NDArray[np.int32],
-    count: int,
     out: NDArray[np.void],
 ) -> None:
-    under, shared = np.empty(FINE_CELLS, np.int32), np.zeros(count)
+    under = np.empty(FINE_CELLS, np.int32)
     for at, slot in enumerate(slots):
         grain, found = grains[slot], out[at]
         ids_under(grain, poses[at], ids, under)
         occupancy, cell_px2 = grain["occupancy"], grain["cell_px"] ** 2
         for i in range(FINE_CELLS):
-            if occupancy[i] >= INSIDE and under[i] != OUTSIDE_PICTURE:
-                shared[under[i]] += cell_px2
-                found["own_px2"] += cell_px2
-        for other in under:
-            if other > 0 and shared[other] > 0:
-                if shared[other] > found["shared_px2"]:
-                    found["second_id"], found["second_px2"] = found["id"], found["shared_px2"]
-                    found["id"], found["shared_px2"] = other, shared[other]
-                elif shared[other] > found["second_px2"]:
-                    found["second_id"], found["second_px2"] = other, shared[other]
-                shared[other] = 0
+            under[i] = under[i] if occupancy[i] >= INSIDE else OUTSIDE_PICTURE
+        found["own_px2"], other = (
+            _count(under, np.int32(OUTSIDE_PICTURE), False) * cell_px2,
+            _next_id(under, NO_ID),
+        )
+        while other > 0:  # A grain lies on few outlines, and these passes are vectorised.
+            shared_px2 = _count(under, other, True) * cell_px2
+            if shared_px2 > found["shared_px2"]:
+                found["second_id"], found["second_px2"] = found["id"], found["shared_px2"]
+                found["id"], found["shared_px2"] = other, shared_px2
+            elif shared_px2 > found["second_px2"]:
+                found["second_id"], found["second_px2"] = other, shared_px2
+            other = _next_id(under, other)
+
+
+@kernel
+def _count(ids: NDArray[np.int32], wanted: np.int32, equal: bool) -> int:
+    count = 0
+    for i in range(len(ids)):
+        count += (ids[i] == wanted) == equal
+    return count
+
+
+@kernel
+def _next_id(ids: NDArray[np.int32], below: np.int32) -> np.int32:
+    largest = np.int32(0)
+    for i in range(len(ids)):
+        largest = max(largest, ids[i] if ids[i] < below else np.int32(0))
+    return largest

@@ -1,4 +1,4 @@
-"""Sealed rows and masks wait on disk until the end, when it is known whose track each tracklet is."""
+"""Sealed rows, edges and masks wait on disk until the end, when it is known whose track each tracklet is."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
-from pyarrow import feather
 
 
 class Spool:
@@ -15,8 +14,9 @@ class Spool:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def add_rows(self, start: int, rows: pa.Table) -> None:
-        feather.write_feather(rows, self.folder / f"{start:09d}.rows", "uncompressed", chunksize=2**31 - 1)
+    def add_block(self, start: int, rows: NDArray[np.void], edges: NDArray[np.void]) -> None:
+        for kind, array in (("rows", rows), ("edges", edges)):
+            np.save(self.folder / f"{start:09d}.{kind}.npy", array)
 
     def add_mask(self, frame: int, tracklets: NDArray[np.int32]) -> None:
         with pa.output_stream(self.folder / f"{frame:09d}.mask", "zstd") as file:
@@ -24,12 +24,15 @@ class Spool:
 
     def drop_from(self, frame: int) -> None:
         """What an interrupted run wrote after its last checkpoint."""
-        for path in [*self.folder.glob("*.rows"), *self.folder.glob("*.mask")]:
-            if int(path.stem) >= frame:
+        for path in self.folder.glob("[0-9]*"):
+            if int(path.name.partition(".")[0]) >= frame:
                 path.unlink()
 
-    def rows(self) -> Iterator[pa.Table]:
-        return (feather.read_table(path) for path in sorted(self.folder.glob("*.rows")))
+    def rows(self) -> Iterator[NDArray[np.void]]:
+        return map(np.load, sorted(self.folder.glob("*.rows.npy")))
+
+    def edges(self) -> Iterator[NDArray[np.void]]:
+        return map(np.load, sorted(self.folder.glob("*.edges.npy")))
 
     def masks(self) -> Iterator[tuple[int, NDArray[np.int32]]]:
         for path in sorted(self.folder.glob("*.mask")):

@@ -15,6 +15,7 @@ from inference.engine.progress import OnProgress, Progress
 from inference.engine.results import ResultWriter
 from inference.engine.segment import Segmenter
 from inference.engine.track import checkpoint
+from inference.engine.track.anchoring import anchored_rows, edges_of
 from inference.engine.track.masks import paint, write_mask
 from inference.engine.track.moment import Moment
 from inference.engine.track.spool import Spool
@@ -25,7 +26,7 @@ T = TypeVar("T")
 CHUNK_FRAMES = 15
 LOOK_BACK_FRAMES = 35
 MEMORY_PIXELS = 200e6  # Frames in memory take about 3 bytes a pixel; large ones get a shorter look-back.
-CHECKPOINT_GAP_S = 60  # Earlier in a run, one is saved each time that the time spent has doubled.
+CHECKPOINT_GAP_S = 60  # Early in a run they come sooner, as the time spent grows.
 
 
 def read_ahead(items: Iterator[T], count: int) -> Iterator[tuple[T, bool]]:
@@ -61,18 +62,18 @@ def track_rigid(
     def moments_of(start: int, stop: int | None = None) -> Iterator[Moment]:
         for frame in source.frames(start, stop):
             moment = Moment(frame, source.white_level)
-            if wants_mask(frame.index) or (tracker.is_due(frame.index) and stop is None):
+            if wants_mask(frame.index) or tracker.is_due(frame.index):
                 tracker.look(moment)
             yield moment
 
     def seal(count: int) -> int:
         released = tracker.release(count)
         start, stop, rows = released[0].index, released[-1].index + 1, ledger.seal(roster, released)
-        spool.add_rows(start, rows)
+        spool.add_block(start, rows, edges_of(roster, released))
         for old in released:
-            if old.sighting:
+            if old.sighting and wants_mask(old.index):
                 spool.add_mask(old.index, paint(roster, old, old.sighting))
-        poses = ledger.resolve(rows)
+        poses = ledger.poses(ledger.resolve(rows))
         writer.add_live(start, stop, poses, ledger.grains(np.unique(poses["track_id"])))
         return stop
 
@@ -84,8 +85,6 @@ def track_rigid(
     began_s = next_save_s = time.monotonic()
     for moment, last in read_ahead(moments_of(frame_count), chunk):
         tracker.update(moment, last)
-        if not wants_mask(moment.index):
-            moment.sighting = None
         frame_count = moment.index + 1
         if last:
             ready = seal(len(tracker.moments))
@@ -94,13 +93,12 @@ def track_rigid(
             tracker.forget()
             if (now_s := time.monotonic()) >= next_save_s:
                 checkpoint.save(tracker, saved)
-                next_save_s = now_s + min(now_s - began_s, CHECKPOINT_GAP_S)
+                next_save_s = now_s + min(8 * (now_s - began_s), CHECKPOINT_GAP_S)
         total = max(source.frame_count or 0, frame_count)
         on_progress(Progress("Tracking", frame_count, total, frames_ready=ready))
 
     ledger.note(roster, np.flatnonzero(roster.tracks["id"]))
-    ledger.rewind()
-    writer.write_poses(map(ledger.resolve, spool.rows()))
+    writer.write_poses(map(ledger.poses, anchored_rows(ledger, spool)))
     track_ids = ledger.track_ids(np.arange(roster.last_id + 1))
     for frame, tracklets in spool.masks():
         (writer.folder / "masks").mkdir(exist_ok=True)

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from inference.engine.jit import kernel
 from inference.engine.track.bands import Bands
 from inference.engine.track.grain import LAYER_STARTS
+from inference.engine.track.probe import pack
 from inference.engine.track.sampling import (
     SEEN,
     SHADE,
@@ -16,7 +17,7 @@ from inference.engine.track.sampling import (
     LampTable,
     dot,
     f32,
-    sample,
+    sample_grid,
     scratch,
     shading,
 )
@@ -24,12 +25,10 @@ from inference.engine.track.sampling import (
 MEMORY_FRAMES = 60
 # A value counts for half when its squared error is this share of the cell's variance. So the
 # template learns only from what agrees with it, and does not drift.
-AGREEMENT = 0.1
+AGREEMENT = 0.4
 FORGET = 0.06  # The variance's least rate of change, a frame.
-FIRST_VARIANCE, FIRST_VARIANCE_FRAMES = (
-    0.02,
-    4,
-)  # As a share of the grain's own power, and what that guess is worth.
+FIRST_VARIANCE, FIRST_RIM_VARIANCE = 0.004, 0.1  # As shares of the grain's own power.
+FIRST_VARIANCE_FRAMES = 4  # What that guess is worth.
 LAMP_MEMORY = 0.98
 LAMP_PRIOR = 0.05  # The weight of how lit a grain looks, against how its look changed as it turned.
 
@@ -47,6 +46,7 @@ def learn_all(
     for at in which:
         for layer in range(2):
             _learn(grains[slots[at]], fits[at], layer, bands, lamp, work)
+            pack(grains[slots[at]], layer, work)
         grains[slots[at]]["has_template"] = True
 
 
@@ -58,9 +58,10 @@ def _learn(grain: np.void, fit: np.void, layer: int, bands: Bands, lamp: LampTab
         grain["variance"][first:last],
         grain["evidence"][first:last],
     )
-    lamp_share, dome, count = grain["lamp_share"][first:last], grain["dome"][first:last], last - first
-    sample(grain, fit, layer, bands, work)
-    shading(grain, fit["pose"][2], layer, lamp, work)
+    lamp_share, exposure, count = grain["lamp_share"][first:last], grain["exposure"][first:last], last - first
+    sample_grid(grain, fit, layer, bands, work)
+    normals = grain["normal_u"][first:last], grain["normal_v"][first:last]
+    shading(*normals, fit["pose"][2], lamp[grain["tone"], layer], work)
     values, seen, shade, errors, shares = work[VALUES], work[SEEN], work[SHADE], work[XS], work[WEIGHT]
     gain = f32(fit["gain"][layer])
     dim = min(gain, f32(1))
@@ -68,7 +69,7 @@ def _learn(grain: np.void, fit: np.void, layer: int, bands: Bands, lamp: LampTab
         shade[i] *= dim * f32(seen[i] > 0)
     lamp_gain = _learn_lamp_gain(grain, layer, gain, work)
 
-    first_variance = f32(FIRST_VARIANCE * dot(values, values, count) / (dot(seen, seen, count) + 1e-6) + 1e-5)
+    power = f32(dot(values, values, count) / (dot(seen, seen, count) + 1e-6) + 5e-4)
     for i in range(count):
         errors[i] = (values[i] - gain * template[i] - lamp_gain * (shade[i] - gain * lamp_share[i])) ** 2
     for i in range(count):
@@ -79,7 +80,10 @@ def _learn(grain: np.void, fit: np.void, layer: int, bands: Bands, lamp: LampTab
         rate = f32(seen[i] > 0) * max(f32(1) / (evidence[i] + f32(FIRST_VARIANCE_FRAMES)), f32(FORGET))
         learnt = variance[i] + (min(errors[i], f32(25) * variance[i]) - variance[i]) * rate
         new = f32(evidence[i] == 0)
-        variance[i] = new * first_variance * (f32(2) - dome[i]) + (f32(1) - new) * learnt
+        variance[i] = (
+            new * power * (f32(FIRST_VARIANCE) + f32(FIRST_RIM_VARIANCE) * exposure[i])
+            + (f32(1) - new) * learnt
+        )
     for i in range(count):
         total = evidence[i] + shares[i]
         shares[i], evidence[i] = shares[i] / (total + f32(1e-9)), min(total, f32(MEMORY_FRAMES))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from inference.engine.results import OUTLINE_POINTS, Doubt
-from inference.engine.track.grain import RAYS, RING_SHARES
+from inference.engine.track.grain import RAYS, RING_SHARES, TONES
 from inference.engine.track.lamp import FEWEST_GRAINS
 from inference.engine.track.moment import Moment
 from inference.engine.track.roster import KNOWN_VIEWS, Roster, Slots, as_points
@@ -52,7 +52,12 @@ def judge(roster: Roster, moment: Moment, slots: Slots, whole: NDArray[np.bool_]
     lopsidedness = np.where(own > PLAINLY_LONG, own, np.minimum(own, distinct))
 
     # The first harmonic around a ring is left out: that is how light falls on any round thing.
-    rings = np.fft.rfft(_rings(moment, poses, radii_px))[..., 2:-1] / OUTLINE_POINTS
+    levels = _rings(moment, poses, radii_px)
+    rings = np.fft.rfft(levels)[..., 2:-1] / OUTLINE_POINTS
+    paleness = (np.median(levels, 2).mean(1) - np.log(DARK_LIFT)) / np.log1p(1 / DARK_LIFT)
+    known = tracks["views"][slots].clip(1, 8)
+    tracks["paleness"][slots] += (paleness - tracks["paleness"][slots]) / known
+    grains["tone"][slots] = (TONES * tracks["paleness"][slots]).clip(0, TONES - 1)
     rings = np.where(whole[:, None, None], _distinct(rings, poses[:, 2], whole), 0)
     earlier = np.where((tracks["cue_views"][slots] > 0)[:, None, None], grains["rings"][slots], rings)
     # Noise is new each time, so only what two looks share is texture.
