@@ -75,7 +75,9 @@ def arrange(documents: list[Document], *, as_video: bool) -> list[str]:
         document.image_name = stem + (path.suffix if path.suffix.lower() in IMAGE_SUFFIXES else ".jpg")
         if document.frame is None:
             document.frame = number_in(path.name)
-        numbered = posixpath.join(*parts[:-1], name_before_number(parts[-1]))
+        *folders, video = *parts[:-1], name_before_number(parts[-1])
+        # An export's clip/clip_000030.jpg is of "clip", and must find that video again.
+        numbered = posixpath.join(*folders, *([] if folders[-1:] == [video] else [video]))
         videos[document.sequence or (stem if document.frame is None else numbered)].append(document)
     notes, sequence_names = [], UniqueNames()
     for key, frames in videos.items():

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from annotation.formats import Instance
 from annotation.formats.geometry import grains
@@ -18,7 +19,7 @@ def are_covered(found: list[Instance], others: list[Instance], size_px: tuple[in
         for grain in found
     )
 
-    def shared_px2(outlines: list[Instance]) -> np.ndarray:
+    def shared_px2(outlines: list[Instance]) -> NDArray[np.float64]:
         shares = overlaps(outlines, found + others, size_px, of_found=True).sum(axis=1)
         return shares * [outline.area_px2 for outline in outlines]
 
