@@ -11,7 +11,7 @@ import secrets
 import time
 from argparse import ArgumentParser
 from collections import defaultdict
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -145,23 +145,25 @@ class Person:
 
     async def ask(self, name, path, **body):
         began_s = time.perf_counter()
-        answer = await (self.client.post(path, json=body) if body else self.client.get(path))
-        self.record[name].append(time.perf_counter() - began_s if answer.is_success else np.inf)
+        try:
+            answer = await (self.client.post(path, json=body) if body else self.client.get(path))
+        finally:  # One that is still unanswered at the end counts too.
+            self.record[name].append(time.perf_counter() - began_s)
         if not answer.is_success:
+            self.record[name][-1] = np.inf
             print(path, answer.status_code, answer.text)
         return answer
 
-    async def work(self):
-        after = (await self.client.get(f"projects/{self.project}/")).json()["last_event"]
+    async def work(self, after, gate):
         address = f"{self.url.replace('http', 'ws')}/ws/projects/{self.project}/?after={after}"
         async with (
             self.client,
-            connect(address, additional_headers={"Cookie": self.cookie}, proxy=None) as socket,
+            connect(
+                address, additional_headers={"Cookie": self.cookie}, proxy=None, open_timeout=120
+            ) as socket,
             asyncio.TaskGroup() as self.tasks,
         ):
-            await asyncio.sleep(self.random.uniform(0, 4))
-            await self.arrive()
-            self.tasks.create_task(self.act_forever())
+            self.tasks.create_task(self.act_forever(gate))
             async for message in socket:
                 self.hear(event := json.loads(message))
                 if event["kind"] == "job.updated" and event["data"]["job"]["finished_at"]:
@@ -170,7 +172,10 @@ class Person:
     def fetch(self, name, path):
         self.tasks.create_task(self.ask(name, path))
 
-    async def act_forever(self):
+    async def act_forever(self, gate):
+        await self.arrive()
+        await self.act()
+        await gate.wait()
         while True:
             await asyncio.sleep(self.random.expovariate(1 / self.every_s))
             await self.act()
@@ -259,7 +264,8 @@ class Reviewer(Person):
         )
 
 
-async def work_for(url, made, seconds):
+async def work_for(url, made, after, seconds, cpu_s):
+    """The clock starts once everyone has opened their screen and made one edit."""
     record, sessions = defaultdict(list), iter(made["sessions"])
     people = [
         Annotator(url, made["project"], next(sessions), record, video=video) for video in made["videos"]
@@ -269,9 +275,16 @@ async def work_for(url, made, seconds):
         for run in made["runs"]
         for share in range(REVIEWERS_A_RUN)
     ]
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await asyncio.gather(*(person.work() for person in people))
+    gate = asyncio.Barrier(len(people) + 1)
+    async with asyncio.TaskGroup() as group:
+        working = [group.create_task(person.work(after, gate)) for person in people]
+        await gate.wait()
+        record.clear()
+        began_cpu_s = cpu_s()
+        await asyncio.sleep(seconds)
+        print(f"\nThe web server used {(cpu_s() - began_cpu_s) / seconds:.0%} of a core.")
+        for task in working:
+            task.cancel()
     return record
 
 
@@ -307,9 +320,7 @@ def measure(site, made, seconds):
         client.call("POST", f"videos/{made['video']}/runs/", model=made["model"])["job"] for _ in range(40)
     ]
     client.job_when(analyses[0]["id"], lambda job: job["frames_ready"])
-    began_cpu_s = cpu_s()
-    record = asyncio.run(work_for(site.url, made, seconds))
-    print(f"\nThe web server used {(cpu_s() - began_cpu_s) / seconds:.0%} of a core.")
+    record = asyncio.run(work_for(site.url, made, client.call("GET", project)["last_event"], seconds, cpu_s))
     states = [client.call("GET", f"jobs/{job['id']}/")["state"] for job in analyses]
     assert states[-1] == "queued" and "failed" not in states, "An analysis must run all the time."
     print(f"{states.count('done')} analyses finished meanwhile.\n")

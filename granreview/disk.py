@@ -20,14 +20,14 @@ def is_disk_full(error: BaseException | None, folder: Path | None = None) -> boo
             or getattr(error, "sqlstate", None) == _POSTGRES_DISK_FULL
         ):
             return True
-        if (
-            folder
-            and isinstance(error, OSError | sqlite3.OperationalError)
-            and _free_bytes(folder) < NEARLY_FULL_BYTES
-        ):
+        if folder and isinstance(error, OSError | sqlite3.OperationalError) and is_nearly_full(folder):
             return True
         error = error.__cause__ or error.__context__
     return False
+
+
+def is_nearly_full(folder: Path) -> bool:
+    return _free_bytes(folder) < NEARLY_FULL_BYTES
 
 
 def keep_reserve(folder: Path) -> None:

@@ -63,6 +63,8 @@ class ProjectFollower(AsyncJsonWebsocketConsumer):
             await self._relay(viewer)
         except Refused as refusal:
             [code] = refusal.args
+        except OSError:  # The client went while it was being written to.
+            pass
         finally:
             with suppress(RuntimeError, OSError):  # The client has gone already.
                 await self.close(code)

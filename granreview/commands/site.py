@@ -4,7 +4,8 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from granreview.errors import InputError
+from granreview.disk import is_disk_full, release_reserve
+from granreview.errors import DISK_FULL, InputError
 
 
 def add_data_argument(parser: ArgumentParser) -> None:
@@ -28,10 +29,14 @@ def open_site(arguments: Namespace) -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "granreview.settings")
 
     import django
+    from django.conf import settings
     from django.db import DatabaseError, connection
 
     django.setup()
     try:
         connection.ensure_connection()
     except DatabaseError as error:
+        if is_disk_full(error, settings.DATA_DIR):
+            release_reserve(settings.DATA_DIR)
+            raise InputError(DISK_FULL) from None
         raise InputError(f"Cannot open the database: {str(error).splitlines()[0]}.") from None

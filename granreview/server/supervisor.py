@@ -17,7 +17,7 @@ from django.db import DatabaseError, connection
 from django.utils import timezone
 
 from granreview.celery import prepare_broker, prune_delivered_messages
-from granreview.disk import keep_reserve
+from granreview.disk import is_nearly_full, keep_reserve
 from granreview.errors import InputError
 from granreview.jobs import Queue, reconciler
 from granreview.jobs.scratch import sweep_scratch
@@ -28,6 +28,7 @@ from granreview.server.processes import ask_to_stop, kill_tree, spawn
 logger = logging.getLogger(__name__)
 
 STOP_WITHIN_S = 5
+LONG_PAUSE_S = 10
 MAX_CRASHES_IN_A_ROW = 5
 
 
@@ -50,6 +51,7 @@ class Service:
         if self.crashes >= MAX_CRASHES_IN_A_ROW or (code := self.process.poll()) is None:
             return
         crashed_at_once = code > 0 and time.monotonic() - self.started_at_s < 30
+        crashed_at_once &= not is_nearly_full(settings.DATA_DIR)  # It will start once there is room.
         self.crashes = self.crashes + 1 if crashed_at_once else 0
         if self.crashes < MAX_CRASHES_IN_A_ROW:
             logger.warning("The %s ended with code %s; starting it again.", self.name, code)
@@ -112,7 +114,7 @@ class Supervisor:
                 keep_reserve(settings.DATA_DIR)
                 self._announce()
                 # After a laptop's sleep or a long lock every job looks silent: let them speak first.
-                if last_round_s and time.time() - last_round_s < 3 * every_s:
+                if last_round_s and time.time() - last_round_s < every_s + LONG_PAUSE_S:
                     reconciler.requeue_silent_jobs()
                 reconciler.remind_workers(None if last_round_s else 0)
                 prune_delivered_messages()

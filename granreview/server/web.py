@@ -1,7 +1,9 @@
 """The web server's process."""
 
 import errno
+import gc
 import socket
+import sys
 
 from granreview.errors import InputError
 
@@ -31,6 +33,9 @@ def serve(host: str, port: str) -> None:
 
     events.wake_sockets_with(feeds.wake)
     get_resolver().check()  # Imports every view now instead of during the first request.
+    gc.freeze()  # Or every full collection would walk the imported modules, with all requests waiting.
+    # Each query lets go of the GIL, and by default waits 5 ms to get it back from a thread that computes.
+    sys.setswitchinterval(0.0005)
     uvicorn.run(
         application,
         host=host,
