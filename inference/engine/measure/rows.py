@@ -51,7 +51,7 @@ class Measurer:
             self._blocks = iter(only_tracks(self._blocks, only))
         self.filter: Filter | None = design_filter(self.calibration, self.clock.mean_fps, settings.widening)
         self._travel = Travel(len(grains))
-        self._placing, self._turning = Turning(len(grains)), Turning(len(grains))
+        self._turning = Turning(len(grains))
         self._axis_turning = Turning(len(grains), period=180)
 
     def __iter__(self) -> Iterator[pa.Table]:
@@ -78,17 +78,14 @@ class Measurer:
         kept = {name: poses[name].to_numpy()[new] for name in POSES.names}
         index, frames = self.shapes.index(kept["track_id"]), kept["frame"].astype(np.int64)
         patch = Patch(placed.patch.at[new], placed.patch.turn[new], placed.patch.skew[new])
-        placed_deg = np.degrees(placed.turn_rad)
-        turn_deg = np.where(placed.turn_measured, placed_deg, np.nan)
+        turn_deg = np.where(placed.turn_measured, np.degrees(placed.turn_rad), np.nan)
         step, path = self._travel.advance(index, frames, patch.at)
-        turn_step, _ = self._turning.advance(index, frames, turn_deg[new])
-        self._placing.advance(index, frames, placed_deg[new])
-        start_deg = self._placing.start[index]  # The track's first pose is zero, measured or not.
-        rotation = turn_deg[new] - start_deg
+        # From the first measured angle: one that was left empty may be anything.
+        turn_step, rotation = self._turning.advance(index, frames, turn_deg[new])
         start, u = self._travel.start[index], self.unit
         moved, area_scale = patch.at - start, patch.area_scale
         (x, y), (position_gain, acceleration_gain), edge = self._filter(poses, new, placed.patch.at)
-        (turn,), (turn_gain, _), _ = self._filter(poses, new, turn_deg)
+        (turn,), (turn_gain, _), turn_edge = self._filter(poses, new, turn_deg)
         smooth, velocity, acceleration = x + 1j * y
         position_sd = kept["position_sd_px"] * np.sqrt(area_scale)
         shapes, entry, screen_rad = self.shapes, index, placed.screen_rad[new]
@@ -117,13 +114,13 @@ class Measurer:
             "rotation_step_deg": turn_step,
             **self._pair("x_smooth_{u}", "y_smooth_{u}", smooth),
             f"translation_smooth_{u}": np.abs(smooth - start),
-            "rotation_smooth_deg": turn[0] - start_deg,
+            "rotation_smooth_deg": turn[0] - self._turning.start[index],
             f"velocity_sd_{u}_s": position_gain * position_sd,
             f"acceleration_sd_{u}_s2": acceleration_gain * position_sd,
             "omega_sd_deg_s": turn_gain * kept["rotation_sd_deg"],
             "filter": _repeated(self.filter.name if self.filter else "none", len(index)),
             "filter_window_s": np.full(len(index), self.filter.window_s if self.filter else np.nan),
-            "filter_edge": edge,
+            "filter_edge": edge | turn_edge,
             f"area_{u}2": area,
             f"diameter_{u}": np.sqrt(area * (4 / np.pi)),
             **estimates,

@@ -83,7 +83,11 @@ class _Kept:
         rows = pa.concat_tables(self.parts)
         rows = rows.filter((rows["track"].to_numpy() == track) & (rows["frames"].to_numpy() >= from_frame))
         frames, _, time, rotation_deg, x, y = (column.to_numpy() for column in rows.columns)
-        return frames, time, x + 1j * y, rotation_deg - rotation_deg[0]
+        return frames, time, x + 1j * y, rotation_deg - _first_known(rotation_deg)
+
+
+def _first_known(values: Floats) -> float:
+    return float(values[np.argmax(np.isfinite(values))])
 
 
 def _thinned(values: Floats, most: int = _POINTS_SHOWN) -> Floats:
@@ -96,14 +100,14 @@ def against_turntable(
     """Every row of every chain, from the chain's own first frame."""
     count = len(measurer.shapes.track_ids)
     centre = measurer.placer.geometry.on_plane(upright([turntable.centre_px]))[0]
-    travel, clock, turning, orbit = Travel(count), Turning(count), Turning(count), Turning(count, 2 * np.pi)
+    travel, turning, orbit = Travel(count), Turning(count), Turning(count, 2 * np.pi)
+    clock, turn_clock = Turning(count), Turning(count)  # A chain's first angle may come after its first row.
     translation, rotation, kept = ErrorSums(), ErrorSums(), _Kept()
     spin_fit, orbit_fit = _Slope(count), _Slope(count)
     shown: list[int] = []
 
-    def truth(start: Points, took_s: Floats) -> tuple[Floats, Floats]:
-        turn_deg = turntable.deg_s * took_s
-        return 2 * np.abs(start - centre) * np.abs(np.sin(np.radians(turn_deg) / 2)), turn_deg
+    def true_move(start: Points, took_s: Floats) -> Floats:
+        return 2 * np.abs(start - centre) * np.abs(np.sin(np.radians(turntable.deg_s * took_s) / 2))
 
     for motion in _motions(measurer, estimator):
         key = motion.track, motion.frames
@@ -111,10 +115,12 @@ def against_turntable(
         start, took_s = travel.start[motion.track], clock.advance(*key, motion.time)[1]
         turned_deg = turning.advance(*key, motion.rotation_deg)[1]
         orbit_deg = np.degrees(orbit.advance(*key, np.angle(motion.at - centre))[1])
-        true_translation, true_turn_deg = truth(start, took_s)
+        turn_clock.advance(*key, np.where(np.isnan(turned_deg), np.nan, motion.time))
+        turned_for_s = motion.time - turn_clock.start[motion.track]
         later = took_s > 0
-        translation += ErrorSums.of(np.abs(motion.at - start)[later], true_translation[later])
-        rotation += ErrorSums.of(turned_deg[later], true_turn_deg[later])
+        translation += ErrorSums.of(np.abs(motion.at - start)[later], true_move(start, took_s)[later])
+        later &= turned_for_s != 0
+        rotation += ErrorSums.of(turned_deg[later], turntable.deg_s * turned_for_s[later])
         spin_fit.add(motion.track, took_s, turned_deg)
         orbit_fit.add(motion.track, took_s, orbit_deg)
         shown = shown or _thinned(np.unique(motion.track).astype(float), _GRAINS_SHOWN).astype(int).tolist()
@@ -123,7 +129,10 @@ def against_turntable(
     for track in shown:
         _, time, at, turned_deg = kept.of(track)
         name, sampled = f"Track {measurer.shapes.track_ids[track]}", _thinned(time, 12)
-        curves.append(_comparison(name, time, at, turned_deg, sampled, *truth(at[0], sampled - time[0])))
+        true_deg = turntable.deg_s * (sampled - time[np.argmax(np.isfinite(turned_deg))])
+        curves.append(
+            _comparison(name, time, at, turned_deg, sampled, true_move(at[0], sampled - time[0]), true_deg)
+        )
     return Validation(
         grains=int(np.isfinite(travel.start).sum()),
         translation=translation,
@@ -180,10 +189,13 @@ def against_marks(
         frames, time, at, turned_deg = kept.of(track, marked_frames[0])
         row = np.minimum(np.searchsorted(frames, marked_frames), len(frames) - 1)
         present = np.where(frames[row] == marked_frames, 1, np.nan)
+        zero = np.argmax(np.isfinite(turned_deg[row] * present))  # The first mark with a measured angle.
+        turned_deg = turned_deg - np.nan_to_num(turned_deg[row[zero]])
         true_translation, measured_deg = np.abs(centres - centres[0]), turned_deg[row] * present
-        true_turn_deg = _unwrap_axis(axis_deg, measured_deg)
+        true_turn_deg = _unwrap_axis(axis_deg, _turns_at(marked_frames, frames, turned_deg))
+        true_turn_deg -= true_turn_deg[zero]
         translation += ErrorSums.of((np.abs(at[row] - at[0]) * present)[1:], true_translation[1:])
-        rotation += ErrorSums.of(measured_deg[1:], true_turn_deg[1:])
+        rotation += ErrorSums.of(np.delete(measured_deg, zero), np.delete(true_turn_deg, zero))
         if len(curves) < _GRAINS_SHOWN:
             name = f"Track {measurer.shapes.track_ids[track]}"
             curves.append(
@@ -206,9 +218,15 @@ def _axes_in_plane(measurer: Measurer, marks: list[AxisMark]) -> tuple[Points, F
     return ends.mean(axis=1), np.degrees(np.angle(ends[:, 1] - ends[:, 0]))
 
 
+def _turns_at(marked_frames: Indices, frames: Indices, turned_deg: Floats) -> Floats:
+    """Filled in where a mark falls on a frame without an angle, so that no half-turn goes uncounted."""
+    known = np.isfinite(turned_deg)
+    return np.interp(marked_frames, frames[known], turned_deg[known]) if known.any() else 0.0 * marked_frames
+
+
 def _unwrap_axis(axis_deg: Floats, measured_deg: Floats) -> Floats:
     """A line's turn is known only modulo 180°: each step takes the half-turns that the measurement saw."""
-    steps, expected = np.diff(axis_deg), np.nan_to_num(np.diff(measured_deg))
+    steps, expected = np.diff(axis_deg), np.diff(measured_deg)
     return np.append(0, np.cumsum(steps - 180 * np.rint((steps - expected) / 180)))
 
 

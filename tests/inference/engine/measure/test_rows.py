@@ -116,6 +116,17 @@ def test_unmeasured_rotation_stays_empty():
     assert rows[["rotation_deg", "omega_deg_s", "axis_rotation_deg"]].isna().all(axis=None)
 
 
+def test_an_empty_angle_reaches_no_other_row():
+    hole = np.isin(np.arange(120), [10, 60])[:, None]
+    poses = poses_of(TIMES, TIMES, 30 * TIMES[:, None] + 90 * hole, rotation_sd=np.where(hole, np.nan, 0.1))
+    rows = measured(poses, first_frame=10).set_index("frame")
+    assert list(rows.index[rows.rotation_deg.isna()]) == [10, 60]
+    for column in ("rotation_deg", "rotation_smooth_deg"):
+        assert rows[column].dropna().to_numpy() == pytest.approx(rows.index.drop([10, 60]) - 11, abs=1e-3)
+    assert rows.omega_deg_s.dropna().to_numpy() == pytest.approx(30, abs=1e-2)
+    assert list(rows.filter_edge[[40, 59, 61, 80]]) == [0, 1, 1, 0]
+
+
 def test_range_region_and_time_zero():
     square = [(20, -5), (200, -5), (200, 5), (20, 5)]
     rows = measured(

@@ -54,3 +54,14 @@ def test_marks_are_zeroed_at_the_first_marked_frame():
     assert (found.translation.relative_pct, found.rotation.relative_pct) == pytest.approx((25, 10), rel=1e-4)
     assert (found.translation.zero_truth, found.translation.missing) == (1, 1)
     assert found.curves[0].true_translation == pytest.approx([0, 20, 40])
+
+
+@pytest.mark.parametrize("hole", [0, 30])
+def test_a_row_without_an_angle_adds_no_error(hole):
+    sd = np.where(np.arange(91) == hole, np.nan, 0.1)[:, None]
+    poses = poses_of(100 + 0 * TIME, TIMES, 120 * TIME, rotation_sd=sd)
+    marks = [mark("a", frame, 100, 4 * frame) for frame in (0, 30, 60, 90)]
+    marked = against_marks(measurer(poses), marks).rotation
+    turning = against_turntable(measurer(poses), Turntable(speed=120, centre_px=(100, 0))).rotation
+    assert (marked.compared, marked.missing, turning.compared) == (2, 1, 89)
+    assert (marked.absolute, turning.absolute) == pytest.approx((0, 0), abs=0.01)
