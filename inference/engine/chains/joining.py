@@ -26,6 +26,8 @@ REGISTRATION_SD_PX, REGISTRATION_SD_DEG = 0.3, 0.7
 VERIFY_LEEWAY = 10
 # Without pictures, a turn is extrapolated over at most this many frames.
 LONGEST_GUESS = 3
+# Rows without an angle that a join reaches past, and that the queue does not mention.
+LONGEST_HOLE = 5
 
 
 @dataclass(frozen=True)
@@ -142,15 +144,19 @@ def _prefer(known: _Anchor | None, found: _Anchor, leeway: float = 1) -> _Anchor
 
 
 def _join(tracklets: Tracklets, chain: Chain, piece: Chain, register: Register) -> _Anchor:
-    before = rows_of(tracklets, chain, chain.last - 3)
-    after = rows_of(tracklets, piece, 0, piece.first + 3)
-    tail, head, last = before[-1], after[0], chain.segments[-1]
-    gap = piece.first - chain.last
-    raw_tail = centres(tracklets.rows(last.tracklet, chain.last, chain.last)[0])
+    last, first = chain.segments[-1], piece.segments[0]
+    # A track often loses its angle just before it ends, so the nearest rows that have one are registered.
+    early = _frames_with_angle(tracklets, last, chain.last - LONGEST_HOLE, chain.last)
+    late = _frames_with_angle(tracklets, first, piece.first, piece.first + LONGEST_HOLE)
+    rotation_seen = bool(early and late) and last.extra_sd_deg is not None
+    end, start = (early[-1], late[0]) if rotation_seen else (chain.last, piece.first)
+    before, after = rows_of(tracklets, chain, end - 3, end), rows_of(tracklets, piece, start, start + 3)
+    tail, head, gap = before[-1], after[0], start - end
+    raw_tail = centres(tracklets.rows(last.tracklet, end, end)[0])
     question = Question(
-        key=f"{last.tracklet}:{chain.last}:{piece.segments[0].tracklet}:{piece.first}",
-        before=chain.last,
-        after=piece.first,
+        key=f"{last.tracklet}:{end}:{first.tracklet}:{start}",
+        before=end,
+        after=start,
         outline=centres(tail) + turned(chain.outline, tail["angle_deg"]),
         point=raw_tail,
         near=centres(head),
@@ -158,7 +164,6 @@ def _join(tracklets: Tracklets, chain: Chain, piece: Chain, register: Register) 
     turn_deg, guess_sd_deg = _expected_turn(before, after, gap)
     join, step_px = Join.MOTION, 0j
     sd_px, sd_deg = 0.05 * chain.diameter_px, guess_sd_deg if gap <= LONGEST_GUESS else None
-    rotation_seen = np.isfinite(tail["rotation_sd_deg"]) and np.isfinite(_raw_sd_deg(tracklets, piece))
     if (found := register(question)) and found.match >= LEAST_MATCH:
         there = complex(found.x_px, found.y_px) + turned(centres(tail) - raw_tail, found.turn_deg)
         if abs(there - centres(head)) < 0.5 * chain.diameter_px:
@@ -175,16 +180,21 @@ def _join(tracklets: Tracklets, chain: Chain, piece: Chain, register: Register) 
         sd_px=float(np.hypot(sd_px, np.nan_to_num(tail["position_sd_px"]))),
         sd_deg=sd_deg if rotation_seen else None,
         join=join,
-        at=piece.segments[0],
+        at=first,
     )
 
 
-def _raw_sd_deg(tracklets: Tracklets, piece: Chain) -> float:
-    return float(tracklets.rows(piece.segments[0].tracklet, piece.first, piece.first)["rotation_sd_deg"][0])
+def _frames_with_angle(tracklets: Tracklets, segment: Segment, first: int, last: int) -> list[int]:
+    rows = tracklets.rows(segment.tracklet, max(first, segment.first), min(last, segment.last))
+    return list(rows["frame"][np.isfinite(rows["rotation_sd_deg"])].tolist())
 
 
 def _expected_turn(before: Rows, after: Rows, gap: int) -> tuple[float, float]:
     """From the spin on both sides, with its uncertainty. Pictures cannot count whole turns; this does."""
+    before, after = (
+        rows[known] if (known := np.isfinite(rows["rotation_sd_deg"])).any() else rows
+        for rows in (before, after)
+    )
     early, late = (
         float(rate(before, before["angle_deg"], True)),
         float(rate(after, after["angle_deg"], False)),

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
 from inference.engine.chains.chain import Chain, Join, centres, stretches
+from inference.engine.chains.joining import LONGEST_HOLE
 from inference.engine.chains.poses import rate, rows_of
 from inference.engine.chains.tracklets import Rows, Tracklets
 from inference.engine.results import Doubt, Summary
@@ -164,7 +165,9 @@ def _spells(rows: Rows, chain: Chain, doubts: list[tuple[int, int]]) -> list[Spe
     measured = np.isfinite(rows["rotation_sd_deg"])
     # A grain that seldom shows its angle has none to lose.
     if measured.mean() > 0.5 or (measured[0] and chain.segments[-1].extra_sd_deg is None):
-        found += [("rotation", a, b, 0) for a, b in stretches(np.flatnonzero(~measured), SAME_SPELL)]
+        holes = [(a, b) for a, b in stretches(np.flatnonzero(~measured)) if b - a >= LONGEST_HOLE]
+        lost = np.array([row for a, b in holes for row in range(a, b + 1)])
+        found += [("rotation", a, b, 0) for a, b in stretches(lost, SAME_SPELL)]
     if (outlined := rows["area_px2"] > 0).any() and not chain.redrawn:
         ratio = np.where(outlined, rows["area_px2"] / np.median(rows["area_px2"][outlined]), 1)
         odd = np.flatnonzero(np.abs(np.log(ratio)) > np.log(SIZE_RATIO))

@@ -77,6 +77,18 @@ def test_a_merge_carries_centre_and_rotation_over_a_gap_which_can_then_be_bridge
     assert "bridged" not in set(bench.rows(bench.a).origin)
 
 
+def test_a_join_reaches_past_a_few_rows_without_an_angle(bench):
+    later = part(bench.tables, bench.a, 20, 1)
+    poses = bench.tables.poses
+    loose = poses.track_id.isin([bench.a, later]) & poses.frame.isin([18, 19, 21])
+    poses.loc[loose, "rotation_sd_deg"] = np.nan
+    poses.loc[loose, "angle_deg"] += 70
+    bench.apply("merge", [bench.a, later])
+    rows = bench.rows(bench.a).dropna(subset="rotation_sd_deg")
+    assert len(rows) == 56
+    assert np.allclose(rows.angle_deg, bench.truth.angle_deg[bench.a][rows.index], atol=1.5)
+
+
 def test_without_matching_pictures_rotation_after_a_long_gap_is_empty_until_it_is_set_by_hand(bench):
     later = part(bench.tables, bench.a, 20, 10)
     bench.apply("merge", [bench.a, later], register=lambda question: None)

@@ -53,6 +53,12 @@ def test_a_clean_run_has_no_suspects(scene, queue):
     assert queue(scene.tables()) == []
 
 
+def test_brief_holes_in_the_rotation_are_not_suspects(scene, queue):
+    tables = scene.tables()
+    tables.poses.loc[tables.poses.frame.isin([0, 10, 13, 16, 19, 40, 41, 42]), "rotation_sd_deg"] = np.nan
+    assert queue(tables) == []
+
+
 def test_each_kind_of_error_is_one_item_with_its_fix_and_the_likeliest_comes_first(scene, queue):
     tables, (a, b, c, d, e, f, g, h, *_) = scene.tables(), scene.inner_tracks()
     poses = tables.poses
