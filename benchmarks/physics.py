@@ -16,7 +16,11 @@ import numpy as np
 import pandas as pd
 
 from granreview.cli import main as granreview
+from inference.engine.measure import MeasureSettings
 from inference.engine.measure.lens import fit_lens
+from inference.engine.measure.rows import Measurer
+from inference.engine.measure.validation import Turntable, against_turntable
+from inference.engine.results import Result
 from inference.engine.simulate import SimulateOptions, simulate
 from inference.engine.simulate.camera import CHESSBOARD_CORNERS, Camera
 
@@ -61,12 +65,12 @@ def gravity(work):
 
 def turntables(work):
     for name in ("turntable", "dropped", "slow", "slow-15s"):
-        yield (
-            f"{name}: mean of omega_deg_s",
-            analysed(work, name).omega_deg_s.mean(),
-            CLIPS[name].turn_deg_s,
-            0.5,
-        )
+        rows, result, true = analysed(work, name), Result(work / name / "result"), CLIPS[name].turn_deg_s
+        measurer = Measurer(result.blocks(), result.grains(), MeasureSettings())
+        found = against_turntable(measurer, Turntable(speed=true, centre_px=(320, 240)))
+        yield f"{name}: speed from the grains' rotation", found.spin_deg_s, true, 0.5
+        yield f"{name}: speed from their paths", found.orbit_deg_s, true, 0.5
+        yield f"{name}: mean of omega_deg_s", rows.omega_deg_s.mean(), true, 0.5
     # Three stretches of the rim, each with a few of its marks.
     corners = np.array([214 - 24j, 228 - 24j, 228 + 24j, 214 + 24j])
     parts = [pairs(320 + 240j + corners * np.exp(2j * np.pi * at / 3)) for at in range(3)]

@@ -21,6 +21,7 @@ from inference.engine.segment.segmentation import Segmentation
 MAX_ZOOM = 4
 TILE_PX = {"light": 2048, "exact": 1024}  # Bounds the memory.
 TILE_MARGIN_PX = 96
+BATCH_TILES = {"cpu": 1, "cuda": 8}
 
 
 def build_network(kind: str, classes: int) -> nn.Module:
@@ -61,7 +62,7 @@ class NetworkSegmenter:
         self._min_area_px = np.pi / 4 * (info.min_diameter_px * self.grain_px / info.grain_px) ** 2
         # The light network has learnt where the lamp is, and gains nothing from turned pictures.
         self._quarter_turns = range(4 if thorough and info.network == "exact" else 1)
-        self._tile_px = TILE_PX[info.network]
+        self._tile_px, self._batch_size = TILE_PX[info.network], BATCH_TILES[self.device.type]
 
     def segment(self, rgb: NDArray[np.uint8]) -> Segmentation:
         height, width = rgb.shape[:2]
@@ -69,26 +70,37 @@ class NetworkSegmenter:
         seen = zoomed(rgb, (columns * MAP_STRIDE, rows * MAP_STRIDE))
         while True:
             try:
-                views = [np.rot90(self._logits(np.rot90(seen, k)), -k, (1, 2)) for k in self._quarter_turns]
+                logits = self._logits(seen)
                 break
             except torch.OutOfMemoryError:
-                if self._tile_px <= 4 * TILE_MARGIN_PX:
+                if self._batch_size > 1:
+                    self._batch_size //= 2
+                elif self._tile_px > 4 * TILE_MARGIN_PX:
+                    self._tile_px //= 2
+                else:
                     raise
-                self._tile_px //= 2
-        logits = np.mean(views, 0) if len(views) > 1 else views[0]
         return separate_grains(logits, (width, height), self.info.labels, self._min_area_px)
 
     def _logits(self, seen: NDArray[np.uint8]) -> NDArray[np.float32]:
+        """The mean over the quarter turns, tile by tile."""
         height, width = seen.shape[:2]
+        spans = list(product(self._spans(height), self._spans(width)))
+        # Tiles are padded to one size, so that they can go through the network together.
+        size_px = [-(-max(span[axis][3] - span[axis][0] for span in spans) // 32) * 32 for axis in range(2)]
         logits = None
-        for (top, y0, y1, bottom), (left, x0, x1, right) in product(self._spans(height), self._spans(width)):
-            tile = self._tile_logits(seen[top:bottom, left:right])
+        for turn, at in product(self._quarter_turns, range(0, len(spans), self._batch_size)):
+            batch = spans[at : at + self._batch_size]
+            tiles = np.zeros((len(batch), *size_px, 3), np.uint8)
+            for tile, ((top, _, _, bottom), (left, _, _, right)) in zip(tiles, batch, strict=True):
+                tile[: bottom - top, : right - left] = seen[top:bottom, left:right]
+            found = np.rot90(self._batch_logits(np.rot90(tiles, turn, (1, 2))), -turn, (2, 3))
             if logits is None:
-                logits = np.empty((len(tile), height // MAP_STRIDE, width // MAP_STRIDE), np.float32)
-            logits[:, _cells(y0, y1), _cells(x0, x1)] = tile[
-                :, _cells(y0 - top, y1 - top), _cells(x0 - left, x1 - left)
-            ]
+                logits = np.zeros((found.shape[1], height // MAP_STRIDE, width // MAP_STRIDE), np.float32)
+            for own, ((top, y0, y1, _), (left, x0, x1, _)) in zip(found, batch, strict=True):
+                kept = own[:, _cells(y0 - top, y1 - top), _cells(x0 - left, x1 - left)]
+                logits[:, _cells(y0, y1), _cells(x0, x1)] += kept
         assert logits is not None
+        logits /= len(self._quarter_turns)
         return logits
 
     def _spans(self, side_px: int) -> list[tuple[int, int, int, int]]:
@@ -100,11 +112,10 @@ class NetworkSegmenter:
         ]
 
     @torch.inference_mode()
-    def _tile_logits(self, tile: NDArray[np.uint8]) -> NDArray[np.float32]:
-        padded = cv2.copyMakeBorder(tile, 0, -tile.shape[0] % 32, 0, -tile.shape[1] % 32, cv2.BORDER_CONSTANT)
-        pictures = torch.from_numpy(padded)[None].permute(0, 3, 1, 2).to(self.device)
+    def _batch_logits(self, tiles: NDArray[np.uint8]) -> NDArray[np.float32]:
+        pictures = torch.from_numpy(np.ascontiguousarray(tiles)).permute(0, 3, 1, 2).to(self.device)
         with mixed_precision(self.device):
-            return self.network(pictures)[0].float().cpu().numpy()
+            return self.network(pictures).float().cpu().numpy()
 
 
 def _cells(start_px: int, stop_px: int) -> slice:

@@ -93,7 +93,8 @@ def make_example(labels: Labels, classes: list[str], zoom: float, grain_px: floa
     rgb = zoomed(rgb, size_px)
     known = labelled_area(labels, zooms, rgb.shape, grain_px * zoom)
     grain, depth, weight = np.zeros((3, *known.shape), np.float32)
-    numbers, centres = np.zeros(known.shape, np.uint8), []
+    numbers = np.zeros(known.shape, np.uint8)
+    centres: list[tuple[float, float]] = []
     for shape in sorted(labels.grains, key=lambda shape: -shape.area_px2):  # Small ones lie on top.
         box, cover = coverage(shape, zooms, rgb.shape)
         inside = cover > 127

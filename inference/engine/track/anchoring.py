@@ -22,9 +22,9 @@ DRIFT_FRAMES = 300  # How long an error of registration lasts.
 NOISE_GAIN = 2.0  # Neighbouring edge points, and neighbouring looks, err together.
 SHIFT_SHARE, TURN_SHARE = 0.65, 0.5  # Of a row's uncertainty, what is drift and not noise.
 TAILS = 3  # A smaller number discounts a wild offset more.
-GROW = 0.5  # How readily an error that was found widens its own prior.
+SHIFT_GROWTH = 0.9
 ROUNDS = 5
-SUSPECT_TURN, DISPUTED_TURN = np.radians(5), np.radians(6.5)
+SUSPECT_TURN, DISPUTED_TURN = np.radians(6), np.radians(7.5)
 
 EDGES = np.dtype([("id", "i8"), ("frame", "i8"), ("edges_px", "c8", OUTLINE_POINTS)])
 LOOK = np.dtype([("key", "i8"), ("offset", OFFSET), ("drift_px", "f4"), ("drift_turn", "f4")], align=True)
@@ -50,7 +50,9 @@ def anchored_rows(ledger: Ledger, spool: Spool) -> Iterator[NDArray[np.void]]:
     looks = np.concatenate([np.zeros(0, LOOK), *(_compare(ledger, *block) for block in blocks)], dtype=LOOK)
     looks = looks[np.argsort(looks["key"])]
     keys, offsets = looks["key"], looks["offset"]
-    shifts_px = smooth_drift(keys, offsets["shift_px"], offsets["shift_variance"], looks["drift_px"])
+    shifts_px = smooth_drift(
+        keys, offsets["shift_px"], offsets["shift_variance"], looks["drift_px"], SHIFT_GROWTH
+    )
     turns = smooth_drift(keys, offsets["turn"], offsets["turn_variance"], looks["drift_turn"])
     # A single look that is far off, where neither it nor the track is sure, may be the only sign of a slip.
     unsure = (2 * looks["drift_turn"]) ** 2
@@ -77,11 +79,13 @@ def smooth_drift(
     offsets: NDArray[np.inexact],
     variances: NDArray[np.floating],
     sds: NDArray[np.floating],
+    growth: float = 0.5,
 ) -> NDArray[np.inexact]:
     """The likeliest slow error, of about size `sds`, under `offsets` that were measured with `variances`.
 
     The error is an Ornstein-Uhlenbeck process, whose inverse covariance is tridiagonal. Both it and
-    the noise have long tails: a wild offset is discounted, and an error that many looks show may be large.
+    the noise have long tails: a wild offset is discounted, and an error that many looks show
+    widens its own prior, by the share `growth` of its square.
     """
     if len(keys) < 2:
         return 0 * offsets
@@ -96,7 +100,7 @@ def smooth_drift(
         matrix = [np.r_[0, -link], prior + weights * scales**2]
         drift = scales * solveh_banded(matrix, weights * scales * offsets)
         weights = 1 / (variances + np.abs(offsets - drift) ** 2 / TAILS)
-        scales = np.sqrt(sds**2 + GROW * np.abs(drift) ** 2) * (sds > 0)
+        scales = np.sqrt(sds**2 + growth * np.abs(drift) ** 2) * (sds > 0)
     return drift
 
 

@@ -13,12 +13,12 @@ from inference.engine.track.roster import TRACK
 from inference.engine.track.tracker import RigidTracker
 
 # What a moment holds besides its rows. Its pixels are read from the video again.
-NOTES = np.dtype([("index", "i8"), ("checked", "?"), ("clarity", "f8"), ("checksum", "u4")])
+NOTES = np.dtype([("index", "i8"), ("checked", "?"), ("clarity", "f8"), ("blur", "f8"), ("checksum", "u4")])
 
 
 def save(tracker: RigidTracker, path: Path) -> None:
     roster, ledger, lamp = tracker.roster, tracker.ledger, tracker.locator.lamp
-    notes = [(one.index, one.checked, one.clarity, _checksum(one)) for one in tracker.moments]
+    notes = [(one.index, one.checked, one.clarity, one.blur, _checksum(one)) for one in tracker.moments]
     partial = path.with_suffix(".partial.npz")
     np.savez(
         partial,
@@ -55,7 +55,8 @@ def restore(tracker: RigidTracker, path: Path, moments_of: Callable[[int, int], 
         for moment, note, rows in zip(moments, notes, stored["rows"], strict=True):
             if note["checked"]:
                 tracker.look(moment)
-            moment.frame, moment.checked, moment.clarity = None, bool(note["checked"]), float(note["clarity"])
+            moment.frame, moment.checked = None, bool(note["checked"])
+            moment.clarity, moment.blur = float(note["clarity"]), float(note["blur"])
             moment.rows(roster)[:] = rows
     tracker.moments.extend(moments)
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from inference.engine.results import Doubt
+from inference.engine.track.grain import FINE
 from inference.engine.track.lamp import Lamp
 from inference.engine.track.moment import Moment
 from inference.engine.track.register import register_all
@@ -24,6 +25,7 @@ CLEAR_LEAD = 0.04  # Over the next best pose.
 SAME_POSE = 0.1  # See `separation`.
 SURPRISE_COST = 0.035  # In match, for each e-fold of a pose's unlikeliness.
 LEARN_EVERY, LEARN_SLOWING = 6, 10  # The frames between lessons grow by one every so many, to a limit.
+PERFECT = 0.96
 MIN_IN_VIEW = 0.4
 OWN_SPACE = 0.62  # Circles with this share of each grain's smallest radius never overlap.
 
@@ -71,9 +73,12 @@ class Locator:
         # A template that is past its first frames gains little from every single one.
         every = np.minimum(1 + (frame - tracks["first_frame"][kept]) // LEARN_SLOWING, LEARN_EVERY)
         due = (frame + tracks["id"][kept]) % every == 0
+        # One that still matches almost perfectly has nothing to learn but drift.
+        due &= (every == 1) | (fits["match"] < PERFECT)
         clear = due & ~placed.weak[placed.found]
         self.learn(moment, kept[clear], fits[clear])
-        drift = fits["match"] / moment.clarity - tracks["usual_match"][kept]
+        # Allowing fully for the clarity, which is measured against the usual, would let both drift for ever.
+        drift = fits["match"] / np.sqrt(moment.clarity) - tracks["usual_match"][kept]
         tracks["usual_match"][kept] += np.where(drift > 0, 0.2, 0.012) * drift
         return placed
 
@@ -94,6 +99,7 @@ class Locator:
         usual, plain = roster.tracks["usual_match"][slots], roster.grains["plain"][slots]
         if forwards and len(slots) >= 8:
             moment.clarity = float(np.clip(np.percentile(fits["match"] / usual, 60), 0.7, 1))
+            moment.blur = float(np.median(fits["blur"][:, FINE]))
         expected, surprises = usual * moment.clarity, separation(fits["pose"], predicted, diameters_px)
         unsure = (
             (fits["match"] < np.minimum(expected - WEAK, before["match"] - 0.06))

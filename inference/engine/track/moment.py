@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from annotation.media import Frame
 from inference.engine.track import uncertainty
 from inference.engine.track.bands import Bands, make_bands
-from inference.engine.track.grain import FINE, RAYS
+from inference.engine.track.grain import RAYS
 from inference.engine.track.roster import Roster, Slots, as_pairs, as_points, carried, padded
 from inference.engine.track.sighting import Sighting
 
@@ -19,7 +19,7 @@ ROW = np.dtype(
         ("roll_px", "f4", 2),
         ("match", "f4"),
         ("shortfall", "f4"),  # How far the match is below what was expected.
-        ("sharpness", "f4"),  # The fine layer's contrast, against the template's.
+        ("blur", "f4"),  # Of the frame.
         ("position_sd_px", "f4"),
         ("angle_sd", "f4"),  # NaN where the angle is no measurement.
         ("doubt", "u1"),
@@ -37,6 +37,7 @@ class Moment:
         self.sighting: Sighting | None = None
         self.checked = False  # Whether the tracks were compared with a segmentation of it.
         self.clarity = 1.0  # This frame's matches against the usual: below 1 when out of focus.
+        self.blur = 0.0  # The median of its fits' blur, on the fine layer.
         self._rows = np.zeros(0, ROW)
 
     def rows(self, roster: Roster) -> NDArray[np.void]:
@@ -62,7 +63,7 @@ class Moment:
             fits["match"],
             uncertainty.position_sd_px(fits, factors, plain),
         )
-        rows["sharpness"][slots] = fits["gain"][:, FINE]
+        rows["blur"][slots] = self.blur
         rows["shortfall"][slots] = roster.tracks["usual_match"][slots] * self.clarity - fits["match"]
         rows["angle_sd"][slots] = np.where(
             plain | roster.tracks["turn_broken"][slots], np.nan, fits["angle_sd"] * factors

@@ -35,7 +35,7 @@ from inference.engine.track.sampling import (
 
 # A cell is trusted less the stronger its contrast, its shading and its slope, so that no one
 # edge or highlight decides the pose, and the more of the surroundings it shows.
-CONTRAST_DOUBT, SHADE_DOUBT, SLOPE_DOUBT_CELLS, EXPOSURE_DOUBT, LEAST_DOUBT = 0.28, 0.6, 0.065, 0.06, 0.004
+CONTRAST_DOUBT, SHADE_DOUBT, SLOPE_DOUBT_CELLS, EXPOSURE_DOUBT, LEAST_DOUBT = 0.22, 0.6, 0.05, 0.05, 0.008
 
 STORED = (SLOPE_U, SLOPE_V, TEMPLATE, BLUR, U, V, DOME, NORMAL_U, NORMAL_V, WINDOW, DOUBT, CALM)
 assert len(STORED) == PROBE_ROWS

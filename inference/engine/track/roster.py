@@ -8,7 +8,7 @@ from inference.engine.track.grain import FIT, GRAIN
 Slots = NDArray[np.int64]
 
 KNOWN_VIEWS = 3  # A track that was segmented this often is more than a glimpse.
-LEAST_ROLL_GIVE = 0.005  # In cells a frame.
+LEAST_ROLL_GIVE = 0.007  # In cells a frame.
 
 TRACK = np.dtype(
     [

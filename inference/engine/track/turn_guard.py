@@ -7,9 +7,9 @@ from inference.engine.jit import kernel
 from inference.engine.results import Doubt
 
 LOOSEST_SD = np.radians(6)  # An angle less sure than this is no measurement.
-BLURRED, SHAKY_SD = 0.6, np.radians(2.6)  # In a blurred frame, errors last and grow past their uncertainty.
+BLURRED, SHAKY_SD = 0.12, np.radians(2.4)  # In a blurred frame, errors last and grow past their uncertainty.
 SHAKY_MEMORY = 0.95
-SUSPECT_ROWS, LOST_ROWS = 4, 10  # Shaky rows among about the last 20.
+SUSPECT_ROWS, LOST_ROWS = 5, 10  # Shaky rows among about the last 20.
 ROUND = 0.08  # An outline's radii vary by less than this share.
 LEAP = np.radians(45)  # Beyond the turn that was expected.
 WILD_LEAP = np.radians(135)
@@ -49,7 +49,7 @@ def guard_turns(rows: NDArray[np.void], guards: NDArray[np.void]) -> None:
         if not loose:
             _note_step(row, guard)
         row["pose"][2] -= 2 * np.pi * np.rint(guard["leapt"] / (2 * np.pi))
-        shaky = loose or (row["sharpness"] < BLURRED and row["angle_sd"] > SHAKY_SD)
+        shaky = loose or (row["blur"] > BLURRED and row["angle_sd"] > SHAKY_SD)
         guard["shaky_rows"] = SHAKY_MEMORY * guard["shaky_rows"] + shaky
         if shaky and guard["shaky_rows"] > SUSPECT_ROWS:
             row["doubt"] |= WEAK_MATCH

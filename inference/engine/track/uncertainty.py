@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 Values = NDArray[np.floating]
 
-CENTRE_SD = 0.12  # Of a centroid, in diameters, if the shape never agreed with the segmenter at all.
+CENTRE_SD = 0.12  # Of a centroid, in diameters, for each share by which shape and segmenter disagree.
+PILE_SD = 8  # And for its cube: an outline that keeps changing is likely a part of a stone, or two stones.
 ROLL_SD = 0.45  # The share of a texture's slide that may really be the grain's own shift.
 PLAIN_SD_PX = 0.25  # A plain grain is only as exact as its outline.
 
@@ -27,7 +28,8 @@ def position_sd_px(fits: NDArray[np.void], factors: Values, plain: NDArray[np.bo
 
 
 def centre_sd_px(diameters_px: Values, usual_ious: Values) -> Values:
-    return CENTRE_SD * (1 - usual_ious) * diameters_px
+    misfits = 1 - usual_ious
+    return (CENTRE_SD * misfits + PILE_SD * misfits**3) * diameters_px
 
 
 def swing_sd_px(centre_sd_px: Values, turns: Values) -> Values:

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from safetensors.numpy import save_file
 
 from annotation.formats import IGNORE, REGION, LabelledImage, Shape
@@ -12,6 +13,7 @@ from inference.engine.model_file import read_info
 from inference.engine.options import TrainOptions
 from inference.engine.segment import load_segmenter, network_segmenter
 from inference.engine.segment.agreement import f1_against
+from inference.engine.segment.fit import fit
 from inference.engine.segment.targets import make_example, sort_labels
 from inference.engine.training import train
 from tests.inference.engine.clips import clip, model
@@ -48,6 +50,38 @@ def test_tiles_leave_no_seams(monkeypatch):
     tiled = load_segmenter(model()).segment(rgb)
     assert len(tiled.labels) == pytest.approx(len(whole.labels), abs=1)
     assert ((tiled.ids > 0) == (whole.ids > 0)).mean() > 0.98
+
+
+def test_running_out_of_memory_shrinks_the_batch_and_changes_nothing(monkeypatch):
+    rgb = labelled(seed=22, width_px=900, labelled_frames=1)[0].load_rgb()
+    monkeypatch.setitem(network_segmenter.TILE_PX, "light", 400)
+    singly = load_segmenter(model()).segment(rgb)
+    monkeypatch.setattr(network_segmenter, "BATCH_TILES", {"cpu": 8, "cuda": 8})
+    segmenter, sizes = load_segmenter(model()), []
+
+    def small_memory(_, inputs):
+        sizes.append(len(inputs[0]))
+        if sizes[-1] > 2:
+            raise torch.OutOfMemoryError
+
+    segmenter.network.register_forward_pre_hook(small_memory)
+    assert ((segmenter.segment(rgb).ids > 0) == (singly.ids > 0)).mean() > 0.999
+    assert sizes == [5, 4, 2, 2, 1]
+
+
+def test_training_goes_on_with_a_smaller_batch_after_running_out_of_memory():
+    def batches(size):
+        sizes.append(size)
+        return [torch.zeros(size, 3, 32, 32, dtype=torch.uint8)], torch.zeros(size, 16, 16, 4)
+
+    def small_memory(_, inputs):
+        if len(inputs[0]) > 2:
+            raise torch.OutOfMemoryError
+
+    network, sizes = network_segmenter.build_network("light", 1), []
+    network.register_forward_pre_hook(small_memory)
+    assert len(list(fit(network, batches, 8, 3, 1))) == 3
+    assert sizes == [8, 4, 2, 2, 2]
 
 
 def test_only_the_labelled_region_counts_and_not_what_is_ignored():
