@@ -22,6 +22,7 @@ from granreview.models import Job
 logger = logging.getLogger(__name__)
 
 REPORT_EVERY_S = 0.25
+REPORT_COST_RATIO = 5
 MAX_LOSS_POINTS = 300
 
 
@@ -36,7 +37,7 @@ class JobContext:
         self.scratch = scratch_of(job)
         self._stage: str | None = None
         self._stage_began = (0.0, 0)  # Clock and count, from which the time left is estimated.
-        self._reported_at_s = 0.0
+        self._next_report_s = 0.0
         self._losses: list[tuple[int, float]] = []
         self._frames_ready: int | None = None
 
@@ -56,9 +57,9 @@ class JobContext:
             self._frames_ready = frames_ready
         if stage != self._stage or done <= self._stage_began[1]:
             self._stage_began = (now_s, done)
-        if stage == self._stage and done != total and now_s - self._reported_at_s < REPORT_EVERY_S:
+        if stage == self._stage and done != total and now_s < self._next_report_s:
             return
-        self._stage, self._reported_at_s = stage, now_s
+        self._stage = stage
         if not actions.report_progress(
             self.job,
             stage=stage,
@@ -69,6 +70,9 @@ class JobContext:
             frames_ready=self._frames_ready,
         ):
             raise Superseded
+        # A slow database or a silent Redis makes reports rarer, instead of making the work crawl.
+        took_s = time.monotonic() - now_s
+        self._next_report_s = now_s + max(REPORT_EVERY_S, min(REPORT_COST_RATIO * took_s, took_s + 5))
 
     @contextmanager
     def saving(self) -> Iterator[None]:

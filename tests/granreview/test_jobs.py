@@ -148,6 +148,22 @@ def test_progress_gives_time_left_and_the_whole_loss_curve_in_one_event(start, p
     assert latest["losses"][0] == [1, 1] and latest["losses"][-1][0] > 980 and len(latest["losses"]) <= 300
 
 
+def test_slow_reports_do_not_make_the_work_crawl(start, monkeypatch):
+    running, clock = JobContext(claim_job(start().pk)), {"now_s": 0.0}
+
+    def report_for_a_second(*_, **__):
+        clock["now_s"] += 1
+        return True
+
+    with monkeypatch.context() as patch:
+        patch.setattr(context.time, "monotonic", lambda: clock["now_s"])
+        patch.setattr(context.actions, "report_progress", report_for_a_second)
+        for frame in range(1000):
+            clock["now_s"] += 0.1
+            running.progress("Tracking", frame, 1000)
+    assert clock["now_s"] < 130
+
+
 def test_only_abandoned_scratch_folders_are_swept(start, data_dir):
     in_use, abandoned = JobContext(claim_job(start().pk)).scratch, data_dir / "scratch" / "abandoned"
     for folder in (in_use, abandoned):

@@ -1,10 +1,15 @@
 from annotation.videos.actions import set_calibration
-from inference.review.standing import standing_of
+from inference.review.standing import standing_of, tallies_of
 from inference.runs.models import Run
 
 
 def standing(run):
-    return standing_of(Run.objects.get(pk=run.pk))
+    """Also checks that the tally, which lists show, says the same as the log."""
+    found = standing_of(Run.objects.get(pk=run.pk))
+    tally = tallies_of(Run.objects.all())[run.pk]
+    assert (tally.approved, tally.rejected) == (len(found.approved), len(found.rejected))
+    assert (tally.approvers, tally.signed_off_by or None) == (found.approvers, found.signed_off_by)
+    return found
 
 
 def tally(desk):
