@@ -1,6 +1,5 @@
 """A project's bin. Whatever is deleted waits there until a supervisor restores it or deletes it for good."""
 
-import shutil
 from typing import Any
 
 from django.apps import apps
@@ -10,6 +9,7 @@ from django.utils import timezone
 
 from granreview.errors import Conflict
 from granreview.events import record_event
+from granreview.folders import remove_on_commit
 from granreview.jobs import cancel_job
 from granreview.models import Binnable, Project, User
 
@@ -38,7 +38,7 @@ def restore(row: Binnable, actor: User) -> None:
 def purge(row: Binnable, actor: User) -> None:
     _record("purged", row, actor)
     if folder := row.own_folder():
-        transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))
+        remove_on_commit(folder)
     try:
         row.delete()
     except RestrictedError as error:

@@ -1,12 +1,11 @@
 """Actions on projects and their members."""
 
-import shutil
-
 from django.db import transaction
 from django.utils import timezone
 
 from granreview.errors import InputError
 from granreview.events import record_event
+from granreview.folders import remove_on_commit
 from granreview.jobs import cancel_job
 from granreview.models import Job, Membership, Project, Role, User
 
@@ -28,7 +27,7 @@ def change_project(project: Project, actor: User, **changes: str) -> None:
 
 @transaction.atomic
 def bin_project(project: Project, actor: User) -> None:
-    for job in project.jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]):
+    for job in project.jobs.filter(state__in=Job.ACTIVE):
         cancel_job(job, actor)
     Project.objects.filter(pk=project.pk).update(binned_at=timezone.now())
     record_event("project.binned", project, actor)
@@ -43,9 +42,8 @@ def restore_project(project: Project, actor: User) -> None:
 
 @transaction.atomic
 def delete_project(project: Project) -> None:
-    folder = project.folder
+    remove_on_commit(project.folder)
     project.delete()
-    transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))
 
 
 @transaction.atomic

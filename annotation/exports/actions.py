@@ -17,8 +17,9 @@ from annotation.formats.text import millions_of_points
 from annotation.media.archives import safe_name
 from annotation.media.previews import jpeg
 from annotation.models import Export, LabelledFrame, Video
-from annotation.uploads.actions import discard_old_transfers, make_empty
+from annotation.uploads.actions import discard_old_transfers
 from granreview.errors import InputError
+from granreview.folders import make_empty
 from granreview.jobs import JobContext, start_job
 from granreview.models import Project, User
 

@@ -14,10 +14,11 @@ from annotation.formats.text import millions_of_points
 from annotation.imports.staging import Entry, Staging, load_staged
 from annotation.labels import store
 from annotation.models import Import, Upload, Video
-from annotation.uploads.actions import describe, discard, lay_out, make_empty, remove_on_commit
+from annotation.uploads.actions import describe, discard, lay_out
 from annotation.videos import ingest
 from granreview.errors import Conflict, InputError
 from granreview.events import record_event
+from granreview.folders import make_empty, remove_on_commit
 from granreview.jobs import JobContext, start_job
 from granreview.models import Project, User
 

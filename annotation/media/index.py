@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from granreview.replacing import replacing
+
 NO_STAMP = -(2**63)
 
 
@@ -34,6 +36,5 @@ class FrameIndex:
             return cls(saved["stamps"].tolist(), saved["times_s"].tolist(), saved["keyframes"].tolist(), True)
 
     def save_beside(self, video: Path) -> None:
-        partial = video.with_name(f".{video.name}.partial.npz")
-        np.savez(partial, stamps=self.stamps, times_s=self.times_s, keyframes=self.keyframes)
-        partial.replace(self._path(video))
+        with replacing(self._path(video)) as partial, partial.open("wb") as file:
+            np.savez(file, stamps=self.stamps, times_s=self.times_s, keyframes=self.keyframes)

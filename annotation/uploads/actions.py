@@ -1,7 +1,6 @@
 """Uploads that arrive in chunks and can be resumed. What is on the disk is what has been received."""
 
 import json
-import os
 import shutil
 from datetime import timedelta
 from hashlib import sha256
@@ -19,6 +18,7 @@ from annotation.media.images import is_clutter
 from annotation.models import Export, Import, Upload, UploadedFile
 from annotation.models.transfers import Transfer
 from granreview.errors import Conflict, InputError
+from granreview.folders import link_or_copy, make_empty, remove_on_commit
 from granreview.models import Job, Project, User
 
 KEPT_FOR = timedelta(days=7)
@@ -97,25 +97,6 @@ def lay_out(upload: Upload, folder: Path, encoding: str | None = None) -> None:
             extract_zip(file.path, unpacked, file.name, encoding)
         else:
             link_or_copy(file.path, target)
-
-
-def link_or_copy(source: Path, target: Path) -> None:
-    """The original stays, for a job that is killed and runs again."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        os.link(source, target)
-    except OSError:  # Network shares and exFAT have no links.
-        shutil.copyfile(source, target)
-
-
-def make_empty(folder: Path) -> None:
-    """A transaction that was rolled back may have left files under the same id."""
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-
-
-def remove_on_commit(folder: Path) -> None:
-    transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))
 
 
 @transaction.atomic

@@ -19,10 +19,11 @@ from annotation.media.previews import write_previews, write_thumbnail
 from annotation.media.tiff import TIFF_SUFFIXES, open_tiff
 from annotation.media.video import VIDEO_SUFFIXES, VideoFile
 from annotation.models import Upload, Video
-from annotation.uploads.actions import discard, lay_out, link_or_copy, make_empty
+from annotation.uploads.actions import discard, lay_out
 from annotation.videos.server_folder import copy_in
 from granreview.errors import InputError
 from granreview.events import record_event
+from granreview.folders import link_or_copy, make_empty
 from granreview.jobs import JobContext
 from granreview.jobs.actions import fail_job
 from granreview.models import Project, User

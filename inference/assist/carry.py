@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from annotation.formats import RESERVED_LABELS, Instance, Shape
 from annotation.formats.geometry import grains, polygons_of
-from annotation.media import Frame, FrameSource
+from annotation.media.playback import frames_between
 from annotation.models import Video
 from granreview.errors import InputError
 from granreview.jobs import JobContext
@@ -16,8 +16,6 @@ from inference.assist.jobs import video_of
 from inference.assist.proposals import polygon_shape, save_proposals, settled_shapes
 from inference.engine.results import place_outlines
 from inference.engine.track.follow import follow_outlines
-
-_BACKWARD_PIXELS = 150_000_000  # Of frames held at once, to play a video backwards.
 
 
 def chosen_grains(context: JobContext, video: Video) -> list[Instance]:
@@ -33,19 +31,10 @@ def follow(
 ) -> Iterator[tuple[int, NDArray[np.float64]]]:
     """Each frame's number and (N, 3) poses, NaN where lost, from the job's own frame to `last`."""
     first = context.params["frame"]
-    frames = _frames_between(video.open(), first, last)
+    frames = frames_between(video.open(), first, last)
     for index, poses, _ in follow_outlines(frames, [grain.outline_px for grain in chosen]):
         context.progress("Following the grains", abs(index - first), abs(last - first))
         yield index, np.array(poses, np.float64)
-
-
-def _frames_between(source: FrameSource, first: int, last: int) -> Iterator[Frame]:
-    if first <= last:
-        yield from source.frames(first, last + 1)
-        return
-    block = max(2, _BACKWARD_PIXELS // (source.width_px * source.height_px))
-    for stop in range(first + 1, last, -block):
-        yield from reversed(list(source.frames(max(last, stop - block), stop)))
 
 
 def carry(context: JobContext) -> None:

@@ -18,6 +18,7 @@ from inference.assist.covered import are_covered
 from inference.assist.jobs import model_of, video_of
 from inference.assist.proposals import polygon_shape, save_proposals, settled_shapes
 from inference.engine.segment import load_segmenter
+from inference.runs.progress import reporter
 
 _MARGIN_PX = 64  # Round a region, so that a grain on its edge is seen whole.
 
@@ -72,7 +73,7 @@ def _with_sam(
         grain_px = float(np.median([grain.diameter_px for grain in outlined]))
         with suppress(InputError):
             grain_px = min(grain_px, estimate_grain_px(rgb))
-    return propose_all(rgb, grain_px, lambda progress: context.progress(**vars(progress)), smallest_px)
+    return propose_all(rgb, grain_px, reporter(context), smallest_px)
 
 
 def _inside(areas: list[Instance]) -> Callable[[Instance], bool]:

@@ -18,6 +18,7 @@ import numpy as np
 from annotation.media.cursors import frame_at
 from annotation.media.frame import to_rgb
 from granreview.errors import InputError
+from granreview.replacing import replacing
 from inference.assist import link
 from inference.assist.encoder import Encoder
 from inference.engine.segment.sam_masks import Tile, click_tiles
@@ -102,9 +103,8 @@ class Assistant:
 def main() -> None:
     assistant = Assistant()
     with Listener(authkey=link.key(), backlog=64) as listener:
-        partial = link.address_file().with_suffix(".partial")
-        partial.write_text(str(listener.address), "utf-8")
-        partial.replace(link.address_file())
+        with replacing(link.address_file()) as partial:
+            partial.write_text(str(listener.address), "utf-8")
         while True:
             with suppress(ConnectionError, EOFError, AuthenticationError):
                 threading.Thread(target=assistant.answer, args=[listener.accept()], daemon=True).start()

@@ -10,6 +10,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save
 
 from granreview.errors import InputError
+from granreview.replacing import replacing
 from inference.engine.options import MAX_CLASSES, METHODS
 from inference.engine.published.settings import Settings
 
@@ -32,9 +33,8 @@ class ModelInfo:
 
 def write_model(path: Path, info: ModelInfo, weights: dict[str, NDArray]) -> None:
     header = {"granreview": json.dumps({"format": FORMAT_VERSION, **asdict(info)})}
-    partial = path.with_name(f"{path.name}.partial")
-    partial.write_bytes(save(weights, header))
-    partial.replace(path)
+    with replacing(path) as partial:
+        partial.write_bytes(save(weights, header))
 
 
 def read_info(path: Path) -> ModelInfo:

@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from granreview.errors import InputError
+from granreview.replacing import replacing
 
 FORMAT_VERSION = 1
 OUTLINE_POINTS = 48
@@ -93,6 +94,14 @@ def place_outlines(
     return np.stack([points.real, points.imag], axis=-1) + xy_px[:, None]
 
 
+def evenly_spaced(polygon: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Any polygon as `OUTLINE_POINTS` points along it."""
+    closed = np.vstack([polygon, polygon[:1]])
+    along = np.r_[0, np.linalg.norm(np.diff(closed, axis=0), axis=1).cumsum()]
+    stops = np.linspace(0, along[-1], OUTLINE_POINTS, endpoint=False)
+    return np.column_stack([np.interp(stops, along, coordinate) for coordinate in closed.T])
+
+
 def outlines_of(grains: pa.Table) -> NDArray[np.float32]:
     """The `outline_px` column as (N, OUTLINE_POINTS, 2)."""
     flat = grains["outline_px"].combine_chunks().flatten().to_numpy()
@@ -141,19 +150,16 @@ class ResultWriter:
 
     def conclude(self, grains: pa.Table, summary: Summary) -> None:
         self._write(self.folder / "grains.parquet", GRAINS, [grains])
-        partial = self.folder / "result.json.partial"
-        partial.write_text(json.dumps({"format": FORMAT_VERSION, **asdict(summary)}), "utf-8")
-        partial.replace(self.folder / "result.json")
+        with replacing(self.folder / "result.json") as partial:
+            partial.write_text(json.dumps({"format": FORMAT_VERSION, **asdict(summary)}), "utf-8")
         shutil.rmtree(self.folder / "live", ignore_errors=True)
 
     @staticmethod
     def _write(path: Path, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
-        partial = path.with_name(f"{path.name}.partial")
-        with pq.ParquetWriter(partial, schema, use_dictionary=False) as writer:
+        with replacing(path) as partial, pq.ParquetWriter(partial, schema, use_dictionary=False) as writer:
             for table in tables:
                 if table.num_rows:
                     writer.write_table(table, row_group_size=table.num_rows)
-        partial.replace(path)
 
 
 class Result:

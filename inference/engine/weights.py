@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from granreview.errors import InputError
+from granreview.replacing import replacing
 
 FOLDER_VARIABLE = "GRANREVIEW_WEIGHTS"
 SAM = "facebook/sam2.1-hiera-tiny"
@@ -48,9 +49,9 @@ def fetch(weights: str, root: Path) -> None:
 
         from inference.engine.published.backbone import download_coco
 
-        save_file(download_coco(), folder / f"{FILE}.partial")
-        (folder / f"{FILE}.partial").replace(folder / FILE)
+        with replacing(folder / FILE) as partial:
+            save_file(download_coco(), partial)
     else:
         for file in ("config.json", FILE):
-            shutil.copyfile(hf_hub_download(weights, file), folder / f"{file}.partial")
-            (folder / f"{file}.partial").replace(folder / file)
+            with replacing(folder / file) as partial:
+                shutil.copyfile(hf_hub_download(weights, file), partial)

@@ -22,6 +22,7 @@ from inference.engine.measure.lens import fit_lens
 from inference.engine.measure.widening import find_widening
 from inference.reports.keys import key_of
 from inference.runs.models import Run
+from inference.runs.progress import reporter
 
 MOST_CHESSBOARDS = 100
 
@@ -66,7 +67,7 @@ def rig_job(video: Video) -> Job | None:
 def ensure_rig(video: Video, context: JobContext) -> None:
     if rig_is_missing(video):
         settings = MeasureSettings(calibration=calibration_of(video))
-        rig = follow_rig(settings, video.open(), lambda progress: context.progress(**asdict(progress))).rig
+        rig = follow_rig(settings, video.open(), reporter(context)).rig
         assert rig is not None
         np.save(context.scratch / "rig.npy", rig)
         (context.scratch / "rig.npy").replace(_rig_path(video))

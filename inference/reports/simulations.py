@@ -5,9 +5,10 @@ from pathlib import PurePosixPath
 from django.db import transaction
 
 from annotation.models import Upload, Video
-from annotation.uploads.actions import discard, link_or_copy, make_empty, remove_on_commit
+from annotation.uploads.actions import discard
 from granreview.errors import InputError
 from granreview.events import record_event
+from granreview.folders import link_or_copy, make_empty, remove_on_commit
 from granreview.models import User
 from inference.engine.measure.dem_compare import DemMapping
 from inference.engine.measure.dem_table import find_layout

@@ -1,26 +1,20 @@
 """The work of review that reads the whole video."""
 
-from dataclasses import asdict
-
 from granreview.events import record_event
 from granreview.jobs import JobContext
 from inference.engine.chains.grafts import add_grain, extend_track
 from inference.engine.chains.preparation import prepare
-from inference.engine.progress import OnProgress
 from inference.review.ledger import ledger_of
 from inference.review.log import check_seen, taking_turn
 from inference.review.state import Delta
 from inference.runs.models import Run
-
-
-def _reporter(context: JobContext) -> OnProgress:
-    return lambda progress: context.progress(**asdict(progress))
+from inference.runs.progress import reporter
 
 
 def scan(context: JobContext) -> None:
     if run := Run.objects.filter(pk=context.params["run"]).first():
         context.progress("Sorting the rows")
-        prepare(ledger_of(run).chains.tracklets, run.video.open(), _reporter(context))
+        prepare(ledger_of(run).chains.tracklets, run.video.open(), reporter(context))
         with context.finishing():
             record_event("review.ready", run.project_id, None, run=run.pk, video=run.video_id)
 
@@ -28,7 +22,7 @@ def scan(context: JobContext) -> None:
 def follow(context: JobContext) -> None:
     params, actor = context.params, context.job.created_by
     run, track = Run.objects.get(pk=params["run"]), params["track"]
-    chains, source, report = ledger_of(run).chains, run.video.open(), _reporter(context)
+    chains, source, report = ledger_of(run).chains, run.video.open(), reporter(context)
     if track is None:
         chain, rows = add_grain(
             chains, source, params["frame"], params["outline_px"], params["label"], report

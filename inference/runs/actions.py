@@ -1,6 +1,5 @@
 """Every change to a model or a run."""
 
-import shutil
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -18,13 +17,12 @@ from annotation.models import Video
 from granreview.bin import move_to_bin
 from granreview.errors import Conflict, InputError
 from granreview.events import record_event
+from granreview.folders import remove_on_commit
 from granreview.jobs import cancel_job, start_job
 from granreview.models import Job, Project, User
 from inference.engine.options import METHODS, TrainOptions, choose_tracker, run_name
 from inference.runs.models import Run, TrainedModel
 from inference.runs.signals import run_deleting
-
-ACTIVE = [Job.State.QUEUED, Job.State.RUNNING]
 
 
 @transaction.atomic
@@ -120,7 +118,7 @@ def rename_model(model: TrainedModel, actor: User, *, name: str) -> None:
 
 @transaction.atomic
 def delete_model(model: TrainedModel, actor: User) -> None:
-    if any(users.filter(job__state__in=ACTIVE).exists() for users in (model.runs, model.fine_tuned)):
+    if any(users.filter(job__state__in=Job.ACTIVE).exists() for users in (model.runs, model.fine_tuned)):
         raise Conflict(f"A job is using {model.name}; cancel it or let it finish first.")
     move_to_bin(model, actor)
 
@@ -136,7 +134,7 @@ def start_run(
 ) -> Run:
     """With no model, the analysis labels a frame itself. With one still training, it waits for it."""
     training = model.job if model and not model.ready else None
-    if model and not model.ready and not (training and training.state in (*ACTIVE, Job.State.DONE)):
+    if model and not model.ready and not (training and training.state in (*Job.ACTIVE, Job.State.DONE)):
         raise InputError(f"The training of {model.name} did not finish; choose another model.")
     method = model.method if model else METHODS[0]
     tracker = choose_tracker(method, tracker)
@@ -170,7 +168,7 @@ def start_batch(
     Project.objects.select_for_update().get(pk=project.pk)  # A second click sees the runs of the first.
     if videos is None:
         same = Q(model=model) if model else Q(model=None) | Q(model__origin=TrainedModel.Origin.AUTOMATIC)
-        covered = project.runs.filter(same, Q(finished=True) | Q(job__state__in=ACTIVE))
+        covered = project.runs.filter(same, Q(finished=True) | Q(job__state__in=Job.ACTIVE))
         chosen = list(project.videos.exclude(kind=Video.Kind.PHOTO).exclude(pk__in=covered.values("video")))
     else:
         chosen = list(project.videos.filter(pk__in=videos))
@@ -194,8 +192,7 @@ def _stop_job_and_remove_files(instance: Run | TrainedModel, origin: object, **_
     if isinstance(instance, Run):
         if isinstance(origin, Video):  # What protects a run protects it from its video's deletion too.
             run_deleting.send(Run, run=instance)
-        folder = instance.folder
-        transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))
+        remove_on_commit(instance.folder)
     else:
         for path in (instance.path, instance.checkpoint):
             transaction.on_commit(partial(path.unlink, missing_ok=True))

@@ -7,6 +7,7 @@ from granreview.jobs import JobContext, start_job
 from granreview.models import Job, User
 from granreview.projects import create_project
 from inference.runs.actions import start_run, start_training
+from inference.runs.progress import reporter
 
 TRAINING_STEPS = 250  # Enough for these clean grains, and keeps the first visit short.
 
@@ -26,7 +27,7 @@ def fill_demo_project(context: JobContext) -> None:
     from inference.engine.simulate import DEMO, simulate
 
     project, actor = context.job.project, context.job.created_by
-    simulate(context.scratch, DEMO, lambda progress: context.progress(**vars(progress)))
+    simulate(context.scratch, DEMO, reporter(context))
     footage = Footage("Shaken tray", Video.Kind.VIDEO, [context.scratch / "clip.mp4"])
     video = prepare(footage, context.scratch / "video", context.progress)
     with context.finishing() as result:

@@ -11,16 +11,12 @@ from granreview.events import record_event
 from granreview.jobs import JobContext
 from inference.engine.analysis import analyse
 from inference.engine.options import AnalyseOptions, Covered, TrainOptions
-from inference.engine.progress import OnProgress
 from inference.engine.results import Summary
 from inference.engine.training import train
 from inference.runs.actions import store_model
 from inference.runs.models import Run, TrainedModel, live_folder
+from inference.runs.progress import reporter
 from inference.runs.signals import run_finished
-
-
-def _reporter(context: JobContext) -> OnProgress:
-    return lambda progress: context.progress(**asdict(progress))
 
 
 def train_model(context: JobContext) -> None:
@@ -39,7 +35,7 @@ def train_model(context: JobContext) -> None:
     model.checkpoint.parent.mkdir(parents=True, exist_ok=True)
     file = context.scratch / "model.safetensors"
     try:
-        train(dataset_images(dataset), file, options, _reporter(context))
+        train(dataset_images(dataset), file, options, reporter(context))
     finally:
         if not TrainedModel.with_binned.filter(pk=model.pk).exists():  # It was deleted for good meanwhile.
             model.checkpoint.unlink(missing_ok=True)
@@ -54,7 +50,7 @@ def analyse_video(context: JobContext) -> None:
     folder = live_folder(context.job)
     options = AnalyseOptions(grain_px=context.params["grain_px"], tracker=context.params["tracker"])
     model_path = run.model.path if run.model else None
-    summary = analyse(run.video.open(), model_path, folder, options, _reporter(context))
+    summary = analyse(run.video.open(), model_path, folder, options, reporter(context))
     with context.finishing() as result:
         run.refresh_from_db()
         _seal(run, folder, summary)

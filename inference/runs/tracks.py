@@ -24,20 +24,15 @@ class Tracks(Protocol):
     def window(self, start: int, stop: int) -> "tuple[pa.Table, pa.Table]": ...
 
 
-def _calibrated(run: Run) -> "MeasureSettings":
-    from inference.engine.measure import MeasureSettings, parse_calibration
-
-    return MeasureSettings(calibration=parse_calibration(run.video.calibration))
-
-
-_edit: Callable[[Run, "Result"], Tracks] | None = None
-_settings: Callable[[Run], "MeasureSettings"] = _calibrated
-_approved: Callable[[Run], bool] | None = None
+# Set by the apps above this one, when they load.
+_edit: Callable[[Run, "Result"], Tracks]
+_settings: Callable[[Run], "MeasureSettings"]
+_approved: Callable[[Run], bool]
 
 
 def tracks_of(run: Run) -> Tracks:
     """A run's tracks with the reviewers' edits applied; while it is being analysed, those found so far."""
-    return _edit(run, run.result()) if _edit and run.finished else run.result()
+    return _edit(run, run.result()) if run.finished else run.result()
 
 
 def settings_of(run: Run) -> "MeasureSettings":
@@ -46,7 +41,7 @@ def settings_of(run: Run) -> "MeasureSettings":
 
 def is_approved(run: Run) -> bool:
     """Whether every one of `tracks_of(run)` is approved as it is now."""
-    return _approved is not None and _approved(run)
+    return _approved(run)
 
 
 def provide_tracks(edit: Callable[[Run, "Result"], Tracks], approved: Callable[[Run], bool]) -> None:

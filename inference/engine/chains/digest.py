@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 from pydantic import TypeAdapter
 
+from granreview.replacing import replacing
 from inference.engine.chains.chain import Chain, centres
 from inference.engine.chains.chains import Chains
 from inference.engine.chains.poses import bridges_of, rows_of
@@ -37,8 +38,8 @@ def stored_digests(tracklets: Tracklets) -> dict[int, Digest]:
             digests = {
                 track: _digest.__wrapped__(tracklets, chain) for track, chain in tracklets.chains.items()
             }
-            path.with_suffix(".partial").write_bytes(_STORED.dump_json(digests))
-            path.with_suffix(".partial").replace(path)
+            with replacing(path) as partial:
+                partial.write_bytes(_STORED.dump_json(digests))
     return _STORED.validate_json(path.read_bytes())
 
 

@@ -23,7 +23,7 @@ from inference.engine.chains.chains import Chains, Changes
 from inference.engine.chains.joining import Part, assemble, coalesced, sliced
 from inference.engine.chains.registration import Register
 from inference.engine.chains.tracklets import Rows
-from inference.engine.results import OUTLINE_POINTS
+from inference.engine.results import evenly_spaced
 
 BY_HAND_SD_DEG = 2.0
 # Each stretch taken from a duplicate costs two joins, and each join adds uncertainty.
@@ -112,9 +112,8 @@ def resampled(polygon_px: Sequence[Sequence[float]]) -> tuple[complex, Points]:
     polygon = np.array(polygon_px, float).reshape(-1, 2)
     if len(polygon) < 3 or not polygon_area_px2(polygon) >= 9:
         raise InputError("The outline must enclose at least 9 square pixels.")
-    centre, ring = complex(*polygon_centre_px(polygon)), np.r_[polygon, polygon[:1]].view(complex).ravel()
-    along = np.r_[0, np.cumsum(np.abs(np.diff(ring)))]
-    return centre, np.interp(np.linspace(0, along[-1], OUTLINE_POINTS, endpoint=False), along, ring) - centre
+    centre = complex(*polygon_centre_px(polygon))
+    return centre, evenly_spaced(polygon).view(complex).ravel() - centre
 
 
 class Editor:

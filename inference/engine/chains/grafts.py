@@ -1,11 +1,12 @@
 """Following a grain through frames in which the tracker did not: a missed grain, or more of a known one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from annotation.formats.geometry import polygon_centre_px
-from annotation.media.frame import Frame, FrameSource
+from annotation.media.frame import FrameSource
+from annotation.media.playback import frames_between
 from granreview.errors import InputError
 from inference.engine.chains.chain import Chain, Points, Segment, centres, flat_outline, pairs, turned
 from inference.engine.chains.chains import Chains
@@ -18,7 +19,6 @@ from inference.engine.results import Doubt
 
 PATIENCE = 5  # Frames in a row in which it may be lost.
 SURE_MATCH = 0.6
-_BACKWARD_PIXELS = 300_000_000  # Decoded ahead when reading backwards.
 _FRAMES_CHECKED_AT_ONCE = 60
 
 
@@ -100,7 +100,7 @@ class _Follower:
         from inference.engine.track.follow import follow_outlines
 
         count, found, last_seen = self.chains.tracklets.summary.frame_count, [], self.frame
-        frames = self.source.frames(self.frame, count) if direction > 0 else self._backwards()
+        frames = frames_between(self.source, self.frame, count - 1 if direction > 0 else 0)
         stage, total = (
             ("Following", count - self.frame) if direction > 0 else ("Following back", self.frame + 1)
         )
@@ -129,8 +129,3 @@ class _Follower:
         rows["match"], rows["score"], rows["area_px2"] = matches, matches.clip(0, 1), np.nan
         rows["doubt"] = np.where(matches < SURE_MATCH, Doubt.WEAK_MATCH, 0)
         return rows
-
-    def _backwards(self) -> Iterator[Frame]:
-        length = max(2, min(250, _BACKWARD_PIXELS // (3 * self.source.width_px * self.source.height_px)))
-        for stop in range(self.frame + 1, 0, -length):
-            yield from reversed(list(self.source.frames(max(0, stop - length), stop)))

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotation.media.frame import FrameSource
+from annotation.media.playback import read_frames
 from granreview.errors import InputError
 from inference.engine.chains.chains import Chains
 from inference.engine.chains.digest import stored_digests
 from inference.engine.chains.edits import Editor
 from inference.engine.chains.registration import Question, register
-from inference.engine.chains.scan import Scan, read_frames, scan_result
+from inference.engine.chains.scan import Scan, scan_result
 from inference.engine.chains.suspects import find_suspects
 from inference.engine.chains.tracklets import Tracklets
 from inference.engine.progress import OnProgress, Progress, ignore_progress

@@ -1,7 +1,6 @@
 """The slow part of finding suspects, done once for a result: reading all its rows, and its pictures."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -10,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
-from annotation.media.frame import Frame, FrameSource
-from granreview.errors import InputError
+from annotation.media.frame import FrameSource
+from annotation.media.playback import read_frames
+from granreview.replacing import replacing
 from inference.engine.chains.chain import Chain, centres
 from inference.engine.chains.chains import Chains
 from inference.engine.chains.looks import Looks, compare, ring_radii_px, take_looks
@@ -20,8 +20,6 @@ from inference.engine.chains.registration import Registration
 from inference.engine.chains.symptoms import Side, Symptoms, symptoms_of
 from inference.engine.chains.tracklets import Tracklets
 from inference.engine.progress import OnProgress, Progress
-
-_WORTH_A_SEEK = 250  # Frames.
 
 
 @dataclass
@@ -57,9 +55,8 @@ class Scan:
 
     def save(self) -> None:
         np.savez(self.tracklets.folder / "looks.npz", looks=self.looks, radii_px=self.radii_px)
-        path = scan_path(self.tracklets.result.folder)
-        path.with_suffix(".partial").write_bytes(_FINDINGS.dump_json(self.findings))
-        path.with_suffix(".partial").replace(path)
+        with replacing(scan_path(self.tracklets.result.folder)) as partial:
+            partial.write_bytes(_FINDINGS.dump_json(self.findings))
 
     def symptoms(self, chains: Chains, track: int) -> Symptoms:
         chain = chains.edited.get(track)
@@ -69,19 +66,6 @@ class Scan:
 @lru_cache(maxsize=8192)
 def _edited_symptoms(scan: Scan, chain: Chain) -> Symptoms:
     return symptoms_of(scan.tracklets, chain, scan.findings.changed_looks)
-
-
-def read_frames(source: FrameSource, wanted: Iterable[int]) -> Iterator[Frame]:
-    """In rising order, seeking only where that saves time."""
-    frames: Iterator[Frame] = iter(())
-    position = -_WORTH_A_SEEK - 1
-    for index in sorted(set(wanted)):
-        if index - position > _WORTH_A_SEEK:
-            frames = source.frames(index)
-        if (found := next((frame for frame in frames if frame.index == index), None)) is None:
-            raise InputError(f"The video has no frame {index}, though its analysis does; analyse it again.")
-        yield found
-        position = index
 
 
 def scan_result(tracklets: Tracklets, source: FrameSource, on_progress: OnProgress) -> Scan:

@@ -12,6 +12,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from annotation.media.archives import check_room
+from granreview.replacing import replacing
 from inference.engine.chains.chain import LAST_FRAME, Chain, Segment
 from inference.engine.results import POSES, Result, outlines_of
 
@@ -109,5 +110,5 @@ def _write_index(result: Result, folder: Path) -> None:
     (folder / "rows.partial.npy").replace(folder / "rows.npy")
     if len(known := np.flatnonzero(np.isfinite(times_s))):
         times_s = np.interp(np.arange(len(times_s)), known, times_s[known])
-    np.savez(folder / "index.partial.npz", starts=starts, times_s=times_s)
-    (folder / "index.partial.npz").replace(folder / "index.npz")
+    with replacing(folder / "index.npz") as partial, partial.open("wb") as file:
+        np.savez(file, starts=starts, times_s=times_s)

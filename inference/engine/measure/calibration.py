@@ -102,10 +102,6 @@ class Calibration(Document):
     window_s: Positive | None = None
     drive_hz: Positive | None = None
 
-    @classmethod
-    def from_scale(cls, mm_per_px: float) -> "Calibration":
-        return cls().with_scale(mm_per_px)
-
     @property
     def unit(self) -> Literal["mm", "px"]:
         return "mm" if self.mm_per_px or self.ruler or self.plane else "px"

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -13,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from granreview import __version__
+from granreview.replacing import replacing
 from inference.engine.measure.csv_text import csv_chunks
 from inference.engine.measure.rows import Measurer
 from inference.engine.measure.settings import MeasureSettings
@@ -78,14 +78,3 @@ def describe(measurer: Measurer) -> dict[str, Any]:
         "calibration": measurer.calibration.as_json(),
         "warnings": measurer.warnings,
     }
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A path beside `path` that takes its place once it is whole."""
-    partial = path.with_name(f"{path.name}.partial")
-    try:
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

@@ -13,6 +13,7 @@ from inference.engine.results import (
     OUTLINED_POSES,
     POSES,
     Doubt,
+    evenly_spaced,
     grains_table,
     outline_column,
     place_outlines,
@@ -65,13 +66,6 @@ def estimate(mask: NDArray[np.bool_], corner_px: tuple[int, int], bisecting: boo
     )
 
 
-def resampled(polygon: NDArray[np.float64]) -> NDArray[np.float64]:
-    closed = np.vstack([polygon, polygon[:1]])
-    along = np.r_[0, np.linalg.norm(np.diff(closed, axis=0), axis=1).cumsum()]
-    stops = np.linspace(0, along[-1], OUTLINE_POINTS, endpoint=False)
-    return np.column_stack([np.interp(stops, along, coordinate) for coordinate in closed.T])
-
-
 @dataclass
 class _Track:
     first: Estimate
@@ -115,7 +109,7 @@ class Rows:
             now = estimate(found.ids[y, x] == at + 1, (x.start, y.start), self._bisecting)
             track = self._tracks.setdefault(track_id, _Track(now, now, frame))
             doubt = track.advance(now, frame)
-            outlines.append(resampled(polygons[at]) - now.centre_px)
+            outlines.append(evenly_spaced(polygons[at]) - now.centre_px)
             if score > track.score:
                 [unturned] = place_outlines(
                     outlines[-1][None], np.zeros((1, 2)), np.array([-track.angle_deg])

@@ -10,6 +10,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 
 from granreview.errors import InputError
+from granreview.replacing import replacing
 from inference.engine.options import LONG_TRAINING_H, TrainOptions
 from inference.engine.progress import OnProgress, Progress
 from inference.engine.published.network import Network
@@ -93,10 +94,9 @@ class Fit:
         tensors = {f"network/{name}": weight for name, weight in self.network.state_dict().items()}
         for number, state in self.optimiser.state_dict()["state"].items():
             tensors |= {f"{number}/{name}": value for name, value in state.items()}
-        partial = self.checkpoint.with_name(f"{self.checkpoint.name}.partial")
         header = {"plan": self.plan, "step": str(self.step)}
-        save_file({name: value.cpu().contiguous() for name, value in tensors.items()}, partial, header)
-        partial.replace(self.checkpoint)
+        with replacing(self.checkpoint) as partial:
+            save_file({name: value.cpu().contiguous() for name, value in tensors.items()}, partial, header)
 
     def resume(self) -> bool:
         if not self.checkpoint.exists():

@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from annotation.formats.documents import UniqueNames
 from annotation.media.archives import safe_name
-from annotation.uploads.actions import make_empty
 from granreview.errors import InputError
 from granreview.events import record_event
+from granreview.folders import make_empty
 from granreview.jobs import JobContext
 from inference.engine.measure.files import write_csv, write_parquet
 from inference.reports.computing import checks_of, comparison_of, results_of, subject_for
