@@ -70,7 +70,7 @@ class Geometry:
             )
             self.origin = origin
             self.heading = np.exp(1j * np.angle(toward - origin))
-            self.nadir = (self.nadir - origin) / self.heading
+            self.nadir = (self.nadir - origin) * self.heading.conjugate()
         if not np.isfinite([self.scale, self.origin, self.heading, self.nadir]).all():
             raise InputError(
                 "A calibration point lies beyond the horizon or outside what the lens model covers."

@@ -16,8 +16,13 @@ from inference.engine.progress import OnProgress, Progress, ignore_progress
 def follow_rig(
     settings: MeasureSettings, source: FrameSource, on_progress: OnProgress = ignore_progress
 ) -> MeasureSettings:
-    """Ties the settings to their footage: checks the picture's size, and follows any reference frame."""
+    """Ties the settings to their footage: checks that they fit it, and follows any reference frame."""
     calibration = settings.effective.for_picture(source.width_px, source.height_px)
+    Geometry(calibration)  # What cannot be measured is refused before the tracking, not after it.
+    if source.frame_count and calibration.first_frame >= source.frame_count:
+        raise InputError(
+            f"The calibration's first frame is past the last, which is {source.frame_count - 1}."
+        )
     settings = replace(settings, calibration=calibration)
     if calibration.reference is None:
         return settings

@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -7,7 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from granreview.errors import InputError
-from inference.engine.measure import Calibration, MeasureSettings, parse_calibration, read_calibration
+from inference.engine.measure import (
+    Calibration,
+    MeasureSettings,
+    follow_rig,
+    parse_calibration,
+    read_calibration,
+)
 from inference.engine.measure.geometry import Geometry, upright
 from inference.engine.measure.lens import fit_lens
 from inference.engine.simulate import SimulateOptions
@@ -134,3 +141,25 @@ def test_a_file_round_trips_and_options_override_it(tmp_path):
     assert (effective.capture_fps, effective.filter, effective.window_s) == (60, "trend", None)
     with pytest.raises(InputError, match="640×480"):
         calibration.for_picture(1280, 960)
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        ({"first_frame": 30}, "past the last, which is 29"),
+        (
+            {
+                "plane": {
+                    "points_px": [(0, 400), (400, 400), (210, 300), (190, 300)],
+                    "points_mm": [(0, 0), (10, 0), (10, 10), (0, 10)],
+                },
+                "origin_px": (200, 0),
+            },
+            "beyond the horizon",
+        ),
+    ],
+)
+def test_a_calibration_that_cannot_be_used_is_refused_before_tracking(values, cause):
+    footage = SimpleNamespace(width_px=400, height_px=400, frame_count=30)
+    with pytest.raises(InputError, match=cause):
+        follow_rig(MeasureSettings(calibration=Calibration(**values)), footage)
