@@ -138,7 +138,8 @@ class Subject:
             warnings.append(
                 "Nobody confirmed the capture rate. If the file is slow motion, all speeds are too low."
             )
-        return warnings + measurer.warnings + [notice["message"] for notice in self.run.notices]
+        notices = [notice["message"] for notice in self.run.notices]
+        return warnings + self.video.notes + measurer.warnings + notices
 
     def _origin(self, included: int, unapproved: int, left_out: dict[str, int]) -> Facts:
         run, video, standing = self.run, self.video, self.standing

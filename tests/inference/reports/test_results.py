@@ -32,6 +32,13 @@ def test_without_a_calibration_the_results_say_so(add_run, computed):
     ] == [True] * 2
 
 
+def test_what_was_odd_about_the_footage_is_a_warning(run, computed):
+    run.video.notes = ["The numbering jumps from 4.png to 6.png."]
+    run.video.save()
+    results = computed(f"/api/runs/{run.pk}/results/?chains=all")["data"]
+    assert results["provenance"]["warnings"] == run.video.notes
+
+
 def test_an_id_switch_shows_in_the_raw_errors_only(client, add_run, computed, verdict, turntable_clip):
     run = add_run(change=swapped)
     url = f"/api/runs/{run.pk}/validation/"
