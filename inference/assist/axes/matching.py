@@ -69,14 +69,17 @@ def match_axes(axes: list[Axis], tracks: Tracks) -> list[Axis]:
 def _compare_turns(axes: list[Axis]) -> None:
     # Guided marks are compared only among themselves, so that they stay an independent truth.
     firsts: dict[tuple[int, bool], Axis] = {}
+    zeros: dict[tuple[int, bool], tuple[Axis, float]] = {}
     for axis in axes:
         if axis.grain is None or axis.track_id is None:
             continue
         first = firsts.setdefault((axis.grain, axis.guided), axis)
         axis.switched = axis.track_id != first.track_id
-        if axis.switched or axis.frame == first.frame or axis.track_angle_deg is None:
+        if axis.switched or axis.track_angle_deg is None:
             continue
-        if first.track_angle_deg is not None:
-            axis.tracked_turn_deg = axis.track_angle_deg - first.track_angle_deg
-            axis.error_deg = nearest_turn_deg(axis.tracked_turn_deg - (axis.angle_deg - first.angle_deg))
+        # The first axis may lie on a frame in which the track has no angle.
+        zero, zero_deg = zeros.setdefault((axis.grain, axis.guided), (axis, axis.track_angle_deg))
+        if axis.frame != zero.frame:
+            axis.tracked_turn_deg = axis.track_angle_deg - zero_deg
+            axis.error_deg = nearest_turn_deg(axis.tracked_turn_deg - (axis.angle_deg - zero.angle_deg))
             axis.marked_turn_deg = axis.tracked_turn_deg - axis.error_deg

@@ -5,6 +5,7 @@ import pyarrow as pa
 import pytest
 
 from inference.assist.axes.angles import marker_error_deg
+from inference.assist.axes.matching import Axis, match_axes
 from inference.engine.results import OUTLINE_POINTS, POSES, ResultWriter, Summary, grains_table
 from inference.runs.models import Run
 from tests.annotation.fixtures import edit, frame_url, shapes_on
@@ -21,19 +22,26 @@ def test_the_markers_error_is_that_of_one_mark_whichever_end_comes_first():
     assert marker_error_deg(pairs) == pytest.approx(2, rel=0.05)
 
 
-def run_of(video, truth, swapped, drift_deg_per_frame):
+def run_of(video, truth, swapped, drift_deg_per_frame, without_angle=()):
     """A run that is the truth under other ids, but for a drift, and two grains swapped from frame 20."""
     rows = []
     for (frame, grain), (x_px, y_px, angle_deg) in sorted(truth.items()):
         track = sum(swapped) - grain if grain in swapped and frame >= 20 else grain
         pose = {"x_px": x_px, "y_px": y_px, "angle_deg": angle_deg + drift_deg_per_frame * frame}
-        rows.append({"frame": frame, "track_id": 1000 + track, "rotation_sd_deg": 0.1, **pose})
+        sd_deg = math.nan if frame in without_angle else 0.1
+        rows.append({"frame": frame, "track_id": 1000 + track, "rotation_sd_deg": sd_deg, **pose})
     ids = np.unique([row["track_id"] for row in rows])
     run = Run.objects.create(project=video.project, video=video, finished=True)
     shapes = grains_table(ids, ["grain"] * len(ids), np.zeros((len(ids), OUTLINE_POINTS, 2)))
     summary = Summary("rigid", *video.size_px, video.frame_count, len(ids))
     ResultWriter(run.folder).finish([pa.Table.from_pylist(rows, POSES)], shapes, summary)
     return run
+
+
+def test_turns_count_from_the_first_axis_on_which_the_track_has_an_angle(video):
+    run = run_of(video, {(frame, 1): (50, 50, 10 * frame) for frame in range(3)}, (), 0, without_angle=[0])
+    axes = [Axis(frame, 1, line(50, 50, 0), 12 * frame, True, False) for frame in range(3)]
+    assert [axis.error_deg for axis in match_axes(axes, run.result())] == [None, None, -2]
 
 
 def test_a_guided_session_makes_truth_that_any_run_is_matched_to(
