@@ -11,8 +11,8 @@ from granreview.events import record_event
 from granreview.folders import link_or_copy, make_empty, remove_on_commit
 from granreview.models import User
 from inference.engine.measure.dem_compare import DemMapping
-from inference.engine.measure.dem_table import find_layout
 from inference.engine.measure.validation import Turntable
+from inference.engine.number_table import find_layout
 from inference.reports.models import Simulation, TurntableTruth
 from inference.runs.models import Run
 

@@ -1,6 +1,5 @@
 """Reading truth and predictions: label files, the folder of an analysis, or a simulation's truth."""
 
-import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -11,13 +10,12 @@ from typing import Any, Protocol
 import cv2
 import numpy as np
 import pyarrow as pa
-from pyarrow import csv
 
 from annotation.formats import Shape, coco, instances, ytvis
 from annotation.formats.converting import arrange, read_labels
 from annotation.formats.documents import Document, Folder
 from annotation.formats.reading import parse_dataset
-from annotation.formats.text import read_json, read_text
+from annotation.formats.text import read_json
 from granreview.errors import InputError
 from inference.engine.evaluate.pictures import (
     Grain,
@@ -26,14 +24,12 @@ from inference.engine.evaluate.pictures import (
     pictures_of_poses,
     runs_by_id,
 )
+from inference.engine.number_table import read_columns
 from inference.engine.results import Result, Summary
 
 WINDOW_FRAMES = 30
 MIN_VISIBLE = 0.5  # A simulated grain that shows less of itself counts neither way.
-_TRUTH_COLUMNS = {
-    **dict.fromkeys(("frame", "grain_id"), pa.int32()),
-    **dict.fromkeys(("x_px", "y_px", "rotation_deg", "visible", "diameter_px"), pa.float64()),
-}
+_TRUTH_COLUMNS = ["frame", "grain_id", "x_px", "y_px", "rotation_deg", "visible", "diameter_px"]
 
 
 class Tracks(Protocol):
@@ -88,7 +84,7 @@ def read_source(
     if Result(folder).finished and (folder / "poses.parquet").exists():
         return Tracked(Result(folder), folder.resolve().name, folder / "masks")
     if path.suffix.lower() == ".csv":
-        return Listed(_simulated(path, encoding), every_frame=True)
+        return Listed(_simulated(path), every_frame=True)
     if predicted_for and path.is_file() and path.suffix.lower() == ".txt" and not path.stat().st_size:
         return Listed([])  # A tracker that found nothing.
     with TemporaryDirectory() as scratch:
@@ -124,20 +120,20 @@ def _bare_predictions(path: Path, truth: Path, encoding: str | None) -> list[Doc
     )
 
 
-def _simulated(path: Path, encoding: str | None) -> list[Picture]:
-    text = io.BytesIO(read_text(path, path.name, encoding).encode())
-    wanted = csv.ConvertOptions(column_types=_TRUTH_COLUMNS, include_columns=list(_TRUTH_COLUMNS))
-    try:
-        table = csv.read_csv(text, convert_options=wanted).sort_by("frame")
-        sound = all(np.isfinite(column.to_numpy()).all() for column in table.columns)
-    except (pa.ArrowInvalid, pa.ArrowKeyError):
-        sound = False
-    if not sound or not len(table) or not (table["diameter_px"].to_numpy() > 0).all():
+def _simulated(path: Path) -> list[Picture]:
+    table = read_columns(path, path.name, _TRUTH_COLUMNS)
+    numbers = table[["frame", "grain_id"]]
+    unsound = ((numbers % 1 != 0) | (numbers < 0) | (numbers >= 2**31)).any(axis=1) | (table.diameter_px <= 0)
+    if unsound.any():
         raise InputError(
-            f"{path.name} needs numbers, separated by commas, in the columns {', '.join(_TRUTH_COLUMNS)}."
+            f"Line {unsound.idxmax()} of {path.name} needs a whole frame and grain_id from 0, "
+            "and a diameter_px above 0."
         )
+    if (repeated := numbers.duplicated()).any():
+        raise InputError(f"Line {repeated.idxmax()} of {path.name} repeats a frame and grain_id.")
+    table = table.astype(dict.fromkeys(numbers, int)).sort_values("frame", kind="stable")
     pictures = []
-    for frame, rows in groupby(table.to_pylist(), lambda row: row["frame"]):
+    for frame, rows in groupby(table.to_dict("records"), lambda row: row["frame"]):
         pictures.append(Picture(path.resolve().parent.name, frame, None, detail="point"))
         for row in rows:
             x_px, y_px = row["x_px"], row["y_px"]

@@ -12,11 +12,11 @@ from granreview.errors import InputError
 from inference.engine.measure.bed.records import Bed
 from inference.engine.measure.bed.summary import summarise_bed
 from inference.engine.measure.calibration import Calibration, Coordinate, Document
-from inference.engine.measure.dem_table import read_columns
 from inference.engine.measure.filters import Filter
 from inference.engine.measure.rows import Measurer
 from inference.engine.measure.settings import MeasureSettings
 from inference.engine.measure.survey import survey_tracks
+from inference.engine.number_table import read_columns
 from inference.engine.results import OUTLINE_POINTS, POSES, grains_table
 
 if TYPE_CHECKING:  # The web server imports this module, and pandas would add 30 MB to it.

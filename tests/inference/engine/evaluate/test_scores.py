@@ -181,12 +181,17 @@ def analysis(tmp_path):
     return tmp_path / "out"
 
 
-def test_motion_is_compared_since_each_track_began(analysis, tmp_path):
+TRUTH_HEADER = "frame,grain_id,x_px,y_px,rotation_deg,visible,diameter_px\n"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [str, lambda text: "Tray 3\n" + text.replace(",", "; ").replace(".", ",").upper()],
+    ids=["plain", "from a spreadsheet"],
+)
+def test_motion_is_compared_since_each_track_began(analysis, tmp_path, saved):
     rows = [f"{frame},7,{21 + 2.5 * frame},30,{40 + 4 * frame},1,15" for frame in range(4)]
-    truth = written(
-        tmp_path / "truth.csv",
-        "\n".join(["frame,grain_id,x_px,y_px,rotation_deg,visible,diameter_px", *rows]),
-    )
+    truth = written(tmp_path / "truth.csv", saved(TRUTH_HEADER + "\n".join(rows)))
     scores = evaluate(truth, analysis / "result.json").scores
     assert [scores.mota, scores.translation_error_px, scores.rotation_error_deg] == approx([1, 1, 2])
     assert evaluate(analysis, analysis).scores.video_ap == 1
@@ -198,7 +203,13 @@ def test_what_cannot_be_compared_is_refused_with_its_cause(analysis, labels, tmp
         (labels, analysis, "truth has frame 4, but the result ends at frame 3"),
         (analysis, labels, "96×64 pixels, but the result for 200×150"),
         (labels, written(tmp_path / "bare.json", [{"category_id": 1}]), "bare list"),
-        (written(tmp_path / "table.csv", "a,b\n1,2\n"), analysis, "needs numbers"),
+        (written(tmp_path / "table.csv", "a,b\n1,2\n"), analysis, "no header line above rows of numbers"),
+        (written(tmp_path / "half.csv", TRUTH_HEADER + "0.5,1,9,9,0,1,8"), analysis, "Line 2 .* whole frame"),
+        (
+            written(tmp_path / "twice.csv", TRUTH_HEADER + "0,1,9,9,0,1,8\n" * 2),
+            analysis,
+            "Line 3 .* repeats",
+        ),
     ]:
         with pytest.raises(InputError, match=message):
             evaluate(truth, result)

@@ -1,4 +1,4 @@
-"""Reads a table of simulated trajectories as spreadsheets and DEM programs save it."""
+"""Reads a table of trajectories as spreadsheets and DEM programs save it."""
 
 import csv
 import re
@@ -48,10 +48,8 @@ def read_columns(path: Path, name: str, wanted: list[str]) -> "pd.DataFrame":
     import pandas as pd
 
     layout = find_layout(path, name)
-    for column in wanted:
-        if (count := layout.columns.count(column)) != 1:
-            raise InputError(f"{name} has {'more than one' if count else 'no'} column called “{column}”.")
-    places = {layout.columns.index(column): column for column in wanted}
+    places = {_place_of(column, layout.columns, name): column for column in wanted}
+    header = [layout.columns[place] for place in places]
     spill = len(layout.columns)  # Anything in this column means that the row's cells are shifted.
     with _reading(name):
         chunks = pd.read_csv(
@@ -75,10 +73,18 @@ def read_columns(path: Path, name: str, wanted: list[str]) -> "pd.DataFrame":
                 raise InputError(f"Line {shifted.idxmax()} of {name} has more cells than the header.")
             cells = chunk[list(places)].rename(columns=places).apply(lambda column: column.str.strip())
             # Blank lines carry nothing, and files joined end to end repeat their header.
-            cells = cells[(cells != "").any(axis=1) & (cells != list(cells.columns)).any(axis=1)]
+            cells = cells[(cells != "").any(axis=1) & (cells != header).any(axis=1)]
             parts.append(pd.DataFrame({column: numbers.parse(cells[column]) for column in cells}))
     numbers.check_marks()
     return pd.concat(parts)
+
+
+def _place_of(column: str, columns: list[str], name: str) -> int:
+    """Case counts only where it tells columns apart, as `v` from `V`."""
+    names = columns if column in columns else [each.lower() for each in columns]
+    if (count := names.count(column)) != 1:
+        raise InputError(f"{name} has {'more than one' if count else 'no'} column called “{column}”.")
+    return names.index(column)
 
 
 class _Numbers:
