@@ -13,7 +13,9 @@ export function UserMenu() {
     <Menu width={200}>
       <Menu.Target>
         <UnstyledButton aria-label="Your account" style={{ borderRadius: "50%" }}>
-          <Avatar name={name} size={28} color="gray" />
+          <Avatar size={28} color="gray">
+            <IconUser size={16} />
+          </Avatar>
         </UnstyledButton>
       </Menu.Target>
       <Menu.Dropdown>

@@ -17,6 +17,8 @@ export interface Step {
   useStanding(video: Video): Standing;
   /** Whether a single photograph has this step too. */
   forPhotos?: boolean;
+  /** It is not offered as the next step to someone below this role. */
+  role?: Role;
 }
 
 /**

@@ -8,19 +8,21 @@ import {
 } from "@tabler/icons-react";
 import { Link } from "react-router";
 import type { Video } from "@/api/types";
+import { covers, useProject } from "./context";
 import { videoLink } from "./links";
 import { steps as declared, type Standing } from "./screens";
 import { useUrlNumber } from "./url";
 
 /** Each step of a video with where it stands, and the one to take next. */
 export function useSteps(video: Video) {
+  const project = useProject();
   const steps = declared
     // biome-ignore lint/correctness/useHookAtTopLevel: the list is fixed when the page is built.
     .map((step) => ({ ...step, ...step.useStanding(video) }))
     .filter((step) => video.kind !== "photo" || step.forPhotos);
   // The step after the furthest one done: a video analysed with another's model needs no labels.
-  const next = steps[steps.findLastIndex(({ state }) => state === "done") + 1];
-  return { steps, next: next as (typeof steps)[number] | undefined };
+  const ahead = steps.slice(steps.findLastIndex(({ state }) => state === "done") + 1);
+  return { steps, next: ahead.find(({ role }) => !role || covers(project.role, role)) };
 }
 
 export function StandingMark({ state, next }: { state: Standing["state"]; next?: boolean }) {

@@ -1,7 +1,7 @@
 import { type CSSVariablesResolver, createTheme } from "@mantine/core";
 
 export const theme = createTheme({
-  fontFamily: "'Inter Variable', system-ui, sans-serif",
+  fontFamily: "Hyphen, 'Inter Variable', system-ui, sans-serif",
   primaryColor: "accent",
   primaryShade: 5,
   autoContrast: true,
@@ -19,7 +19,7 @@ export const theme = createTheme({
     dark: [
       "#e6e6e7",
       "#c2c2c5",
-      "#9c9ca1",
+      "#a6a6ab",
       "#77777c",
       "#36363a",
       "#2b2b2e",

@@ -12,7 +12,7 @@ interface Props {
 
 export function EmptyState({ icon: Glyph, title, children, actions }: Props) {
   return (
-    <Stack align="center" gap={6} py={48} px="md" ta="center">
+    <Stack className="empty-state" align="center" gap={6} py={48} px="md" ta="center">
       <ThemeIcon size={48} radius="xl" variant="light" color="gray" mb={6}>
         <Glyph size={24} stroke={1.5} />
       </ThemeIcon>

@@ -8,7 +8,7 @@ import { EmptyState } from "./EmptyState";
 export function Waiting() {
   return (
     <Center h="100%" mih={160}>
-      <Loader size="sm" color="dark.3" aria-label="Loading" />
+      <Loader size="sm" color="dark.3" role="progressbar" aria-label="Loading" />
     </Center>
   );
 }

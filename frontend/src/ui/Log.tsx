@@ -1,4 +1,4 @@
-import { Button, Paper, Select, Table, Text } from "@mantine/core";
+import { Button, Select, Table, Text } from "@mantine/core";
 import { IconHistory } from "@tabler/icons-react";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
@@ -58,11 +58,9 @@ export function Log<Shown extends Entry>({ filters, older, headings, cells }: Pr
     <Loaded query={log}>
       {({ pages }) =>
         pages[0].length === 0 ? (
-          <Paper withBorder>
-            <EmptyState icon={IconHistory} title="Nothing recorded">
-              The log has nothing by this person.
-            </EmptyState>
-          </Paper>
+          <EmptyState icon={IconHistory} title="Nothing recorded">
+            The log has nothing by this person.
+          </EmptyState>
         ) : (
           <>
             <ListTable headings={["When", "Who", ...headings]}>

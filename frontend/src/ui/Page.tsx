@@ -26,7 +26,9 @@ export function Page({ title, lead, actions, width = 1120, children }: Props) {
           {actions}
         </Group>
       </Group>
-      <Stack gap="md">{children}</Stack>
+      <Stack className="page-body" gap="md">
+        {children}
+      </Stack>
     </Container>
   );
 }

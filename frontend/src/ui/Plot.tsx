@@ -34,6 +34,8 @@ interface Props {
   logY?: boolean;
   /** Keeps zero in view, so that the noise on a steady value does not look like a change. */
   withZero?: boolean;
+  /** Said in place of the plot when no curve has a value. */
+  whyEmpty?: string;
 }
 
 const DRAG_PX = 6;
@@ -60,10 +62,20 @@ const FROM_ZERO = { soft: 0, mode: 1, pad: 0.1 } as const;
 
 const colourOf = (curve: Curve, index: number) => curve.colour ?? distinctColour(index);
 
+/** A value between two gaps has no line to lie on, so it always gets a point. */
+const loneValues: uPlot.Series.Points.Filter = ({ data }, series, allShown) => {
+  const values = Array.from<number | null | undefined>(data[series]);
+  const gapAt = (at: number) => values[at] === null || at < 0 || at === values.length;
+  return allShown
+    ? null
+    : values.flatMap((value, at) => (value != null && gapAt(at - 1) && gapAt(at + 1) ? at : []));
+};
+
 function seriesOf(curve: Curve, index: number): uPlot.Series {
   const stroke = colourOf(curve, index);
   if (curve.look === "points") return { stroke, paths: () => null, points: { show: true, fill: stroke } };
-  return { stroke, width: 1.5, dash: curve.look === "dashed" ? [5, 4] : [], points: { size: 3, space: 12 } };
+  const points = { size: 3, space: 12, fill: stroke, filter: loneValues };
+  return { stroke, width: 1.5, dash: curve.look === "dashed" ? [5, 4] : [], points };
 }
 
 export function Plot({
@@ -77,6 +89,7 @@ export function Plot({
   logX,
   logY,
   withZero,
+  whyEmpty,
 }: Props) {
   const { ref, width } = useElementSize<HTMLDivElement>();
   const [plot, setPlot] = useState<uPlot | null>(null);
@@ -94,6 +107,7 @@ export function Plot({
     const edges = curves.flatMap((curve) => (curve.spread ? [gapped(curve, 1), gapped(curve, -1)] : []));
     return [Array.from(x), ...curves.map((curve) => gapped(curve)), ...edges] as uPlot.AlignedData;
   }, [x, curves]);
+  const empty = whyEmpty && !curves.some(({ values }) => Array.from(values).some(Number.isFinite));
 
   useEffect(() => {
     const drawn = JSON.parse(looks) as Curve[];
@@ -171,7 +185,8 @@ export function Plot({
           {xLabel} {reading(x[hovered ?? 0])}
         </Text>
       </Group>
-      <div ref={ref} style={{ height, overflow: "hidden" }} />
+      <div ref={ref} style={{ height, overflow: "hidden", visibility: empty ? "hidden" : undefined }} />
+      {empty && <div className={classes.empty}>{whyEmpty}</div>}
       {plot &&
         playhead !== undefined &&
         playhead >= from &&

@@ -48,7 +48,7 @@ export function Transport(props: { player: Player; bands?: Band[]; children?: Re
       <Timeline player={player} bands={props.bands} />
       <Menu position="top-end">
         <Menu.Target>
-          <Button size="compact-xs" variant="subtle" color="gray" w={48} aria-label="Playback speed">
+          <Button size="compact-xs" variant="subtle" color="gray" w={48} title="Playback speed">
             {speed}×
           </Button>
         </Menu.Target>

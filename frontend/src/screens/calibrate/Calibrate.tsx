@@ -92,7 +92,7 @@ function Editor({ saved }: { saved: Schemas["SavedCalibration"] }) {
                     {title}
                   </Text>
                   <Text size="xs" c="dimmed" truncate title={preview?.facts[fact]}>
-                    {preview?.facts[fact]?.split(/[:;]/)[0] ?? "None"}
+                    {preview && (preview.facts[fact]?.split(/[:;]/)[0] ?? "None")}
                   </Text>
                 </Group>
               </Accordion.Control>

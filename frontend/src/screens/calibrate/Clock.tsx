@@ -33,10 +33,10 @@ export function ClockFields({ draft, change, preview }: Editing) {
           </Button>
         )}
       </Group>
-      <Text size="xs" c="dimmed">
+      <Text size="xs" c="dimmed" mih={34}>
         {stored
           ? `The file plays at ${stored} frames/s. If it is slow motion, enter the rate that the camera filmed at: 240 taken for 30 makes accelerations 64 times too small.`
-          : "Images carry no clock. Without a rate there are no times or speeds."}
+          : preview && "Images carry no clock. Without a rate there are no times or speeds."}
       </Text>
       <NumberField
         label="Drive frequency (Hz)"
@@ -74,7 +74,7 @@ export function RangeFields(editing: Editing) {
           <Button
             size="xs"
             variant="default"
-            aria-label={`${label}: this frame`}
+            aria-label={`${label}: This frame`}
             onClick={() => change({ [key]: here() })}
           >
             This frame

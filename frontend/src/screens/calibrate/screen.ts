@@ -17,6 +17,13 @@ export default [
     scope: "video",
     path: "calibrate",
     load: () => import("./Calibrate"),
-    step: { label: "Calibrate", order: 10, action: "Calibrate", useStanding, forPhotos: true },
+    step: {
+      label: "Calibrate",
+      order: 10,
+      action: "Calibrate",
+      useStanding,
+      forPhotos: true,
+      role: "reviewer",
+    },
   },
 ] satisfies Screen[];

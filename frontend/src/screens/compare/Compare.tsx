@@ -42,12 +42,10 @@ export default function Compare() {
           return chosen ? (
             <Shown key={chosen.id} list={list} id={chosen.id} onChoose={choose} />
           ) : (
-            <Paper withBorder>
-              <EmptyState icon={IconScale} title="Nothing compared yet" actions={add}>
-                The truth is a dataset's test frames, or the approved chains of an analysis. A model is scored
-                on the grains that it finds, and an analysis on its tracks too.
-              </EmptyState>
-            </Paper>
+            <EmptyState icon={IconScale} title="Nothing compared yet" actions={add}>
+              The truth is a dataset's test frames, or the approved chains of an analysis. A model is scored
+              on the grains that it finds, and an analysis on its tracks too.
+            </EmptyState>
           );
         }}
       </Loaded>

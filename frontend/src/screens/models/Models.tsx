@@ -1,4 +1,4 @@
-import { Button, FileButton, Paper } from "@mantine/core";
+import { Button, FileButton } from "@mantine/core";
 import { IconPlus, IconTopologyStar3, IconUpload } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { use, useState } from "react";
@@ -73,17 +73,15 @@ export default function Models() {
               <ModelCard key={model.id} model={model} onFineTune={() => setTraining({ startFrom: model })} />
             ))
           ) : (
-            <Paper withBorder>
-              <EmptyState
-                icon={IconTopologyStar3}
-                title="No model yet"
-                actions={labelled === 0 ? label : train}
-              >
-                {labelled
-                  ? `The project has ${count(labelled, "labelled frame")} to learn from. Training takes a few minutes.`
-                  : "A model learns from labelled frames. One to five frames with every grain outlined are enough to start."}
-              </EmptyState>
-            </Paper>
+            <EmptyState
+              icon={IconTopologyStar3}
+              title="No model yet"
+              actions={labelled === 0 ? label : train}
+            >
+              {labelled
+                ? `The project has ${count(labelled, "labelled frame")} to learn from. Training takes a few minutes.`
+                : "A model learns from labelled frames. One to five frames with every grain outlined are enough to start."}
+            </EmptyState>
           )
         }
       </Loaded>

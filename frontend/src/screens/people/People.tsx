@@ -1,4 +1,4 @@
-import { Badge, Button, Checkbox, Menu, Modal, Table, Text, TextInput } from "@mantine/core";
+import { Badge, Button, Checkbox, Code, Menu, Modal, Table, Text, TextInput } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { IconPlus } from "@tabler/icons-react";
 import { useState } from "react";
@@ -57,15 +57,18 @@ export default function People() {
           title={`Send this to ${invited.user.display_name}`}
           size="lg"
         >
-          <CopyField label="Link" value={location.origin + invited.link} />
+          <CopyField
+            label="Link"
+            value={`${location.origin}${invited.link}&user=${encodeURIComponent(invited.user.username)}`}
+          />
           <Text size="sm" c="dimmed" mt="sm">
             It lets them choose a password for the user name {invited.user.username}. It works once, within a
             week.
           </Text>
           {/^(localhost|127\.|\[::1)/.test(location.hostname) && (
             <Text size="sm" c="yellow" mt="xs">
-              This address works only on this computer. For colleagues, start the server with --host 0.0.0.0,
-              and put this computer's name in the link.
+              This address works only on this computer. For colleagues, start the server with{" "}
+              <Code>--host 0.0.0.0</Code>, and put this computer's name in the link.
             </Text>
           )}
         </Modal>

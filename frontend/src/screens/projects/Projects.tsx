@@ -1,9 +1,10 @@
-import { Badge, Button, Group, Paper, SimpleGrid, Text, Textarea, TextInput } from "@mantine/core";
+import { Alert, Badge, Button, Group, Paper, SimpleGrid, Text, Textarea, TextInput } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { IconPlus } from "@tabler/icons-react";
 import { Link, useNavigate } from "react-router";
 import { api, client, dataOf, ofProject, refresh } from "@/api/client";
 import type { Project } from "@/api/types";
+import { useUser } from "@/app/context";
 import { projectLink } from "@/app/links";
 import { BinButtons } from "@/ui/Bin";
 import { FormDialog } from "@/ui/FormDialog";
@@ -14,8 +15,13 @@ import { SectionTitle } from "@/ui/Section";
 import { DemoButton, DemoOffer } from "./DemoOffer";
 import classes from "./Projects.module.css";
 
+const AWAIT_MEMBERSHIP_MS = 10_000;
+
 export default function Projects() {
-  const projects = api.useQuery("get", "/api/projects/");
+  const user = useUser();
+  const projects = api.useQuery("get", "/api/projects/", undefined, {
+    refetchInterval: ({ state }) => !state.data?.length && AWAIT_MEMBERSHIP_MS,
+  });
   const [creating, { open, close }] = useDisclosure();
   const hasAny = Boolean(projects.data?.length);
   const actions = (
@@ -35,7 +41,15 @@ export default function Projects() {
       <Loaded query={projects}>
         {(list) =>
           list.length === 0 ? (
-            <DemoOffer />
+            <>
+              {!user.is_administrator && (
+                <Alert color="gray">
+                  You are in no project yet. To join your team's, ask its supervisor to add you under its
+                  Settings. It then appears here.
+                </Alert>
+              )}
+              <DemoOffer />
+            </>
           ) : (
             <SimpleGrid cols={{ base: 1, sm: 2, md: 3 }}>
               {list.map((project) => (

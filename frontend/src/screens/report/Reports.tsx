@@ -8,7 +8,8 @@ import { ReportList } from "./ReportList";
 
 export default function Reports() {
   const [making, setMaking] = useState(false);
-  const runs = (useProgress().data?.videos ?? []).flatMap(({ run, name, approved, chains }) =>
+  const progress = useProgress().data;
+  const runs = (progress?.videos ?? []).flatMap(({ run, name, approved, chains }) =>
     run === null
       ? []
       : [{ id: run, label: `${name} (${approved} of ${chains} approved)`, ready: approved > 0 }],
@@ -21,7 +22,7 @@ export default function Reports() {
   return (
     <Page
       title="Reports"
-      lead="For one video or many, each from its newest analysis. An issued report is kept unchanged."
+      lead={`For one video or many, each from its newest analysis. ${progress && !runs.length ? "No video has been analysed yet." : "An issued report is kept unchanged."}`}
       actions={make}
     >
       <ReportList />

@@ -3,6 +3,7 @@ import { useQueries } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { client, dataOf, queries, type Schemas } from "@/api/client";
 import { distinctColour, SELECTED } from "@/canvas/colours";
+import { NO_ROTATION } from "@/screens/viewer/track";
 import { type Curve, Plot } from "@/ui/Plot";
 import { useObserved } from "@/ui/useObserved";
 import { useDesk } from "./context";
@@ -73,7 +74,9 @@ export function Curves({ chains }: { chains: ChainCurves[] }) {
       if (marked.some((value) => value !== null)) {
         curves.push({ label: "bridged", values: marked, colour: SELECTED, look: "points" });
       }
-      return { title, curves };
+      const never = chains.every((chain) => chain[column].every((value) => value === null));
+      const whyEmpty = never && column === "rotation_deg" ? NO_ROTATION : "Not measured in these frames.";
+      return { title, curves, whyEmpty };
     };
     const unit = chains[0]?.length_unit ?? "px";
     return { x, plots: [plot(`Translation (${unit})`, "translation"), plot("Rotation (°)", "rotation_deg")] };

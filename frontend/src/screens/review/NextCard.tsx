@@ -1,9 +1,10 @@
-import { Button, Loader, Stack, Text } from "@mantine/core";
+import { Button, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useHasRole, useVideo } from "@/app/context";
 import { NextStepButton } from "@/app/steps";
 import { KeyButton } from "@/screens/workbench/KeyButton";
 import { count, dateTime, quantity } from "@/ui/format";
+import { Waiting } from "@/ui/Loaded";
 import { useDesk } from "./context";
 import { useTally } from "./Summary";
 
@@ -33,8 +34,7 @@ export function NextCard() {
   const video = useVideo();
   const supervisor = useHasRole("supervisor");
   const signed = overview.sign_off;
-  if (!queue.data || (queue.total === 0 && queue.settling))
-    return <Loader m="auto" size="sm" color="dark.3" />;
+  if (!queue.data || (queue.total === 0 && queue.settling)) return <Waiting />;
   if (signed) {
     const stale =
       "The calibration has changed since, so its approvals are stale. A supervisor can reopen it.";

@@ -1,4 +1,4 @@
-import { Group, NativeSelect, Text, TextInput, UnstyledButton } from "@mantine/core";
+import { Group, NativeSelect, Text, TextInput, UnstyledButton, VisuallyHidden } from "@mantine/core";
 import { useElementSize } from "@mantine/hooks";
 import { useEffect, useMemo, useState } from "react";
 import { quantity } from "@/ui/format";
@@ -143,13 +143,11 @@ export function TrackTable() {
                   checked={chosen.has(row.id)}
                   onChange={() => selection.toggle(row.id)}
                 />
-                <button
-                  type="button"
-                  className={classes.cells}
-                  aria-label={`Track ${row.id}`}
-                  onClick={() => show(row)}
-                >
-                  <span>{row.id}</span>
+                <button type="button" className={classes.cells} onClick={() => show(row)}>
+                  <span>
+                    <VisuallyHidden>Track </VisuallyHidden>
+                    {row.id}
+                  </span>
                   <span className={classes.status}>
                     <Dot colour={status.colour} />
                     {row.verdict?.stale && !row.deleted ? "Stale" : status.short}

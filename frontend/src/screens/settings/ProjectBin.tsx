@@ -1,4 +1,4 @@
-import { Paper, Table } from "@mantine/core";
+import { Table } from "@mantine/core";
 import { IconTrash } from "@tabler/icons-react";
 import { api, client, ofProject, refresh } from "@/api/client";
 import { useProject } from "@/app/context";
@@ -32,12 +32,10 @@ export default function ProjectBin() {
       <Loaded query={bin}>
         {(items) =>
           items.length === 0 ? (
-            <Paper withBorder>
-              <EmptyState icon={IconTrash} title="The bin is empty">
-                Deleted footage, analyses, models, datasets, comparisons and draft reports wait here until you
-                restore them or delete them for good.
-              </EmptyState>
-            </Paper>
+            <EmptyState icon={IconTrash} title="The bin is empty">
+              Deleted footage, analyses, models, datasets, comparisons and draft reports wait here until you
+              restore them or delete them for good.
+            </EmptyState>
           ) : (
             <ListTable headings={["Name", "Kind", "Deleted", ""]}>
               {items.map((item) => (

@@ -8,6 +8,7 @@ import { useProject } from "@/app/context";
 import { projectLink } from "@/app/links";
 import { useVideos } from "@/app/lists";
 import { BatchDialog, BatchProgress } from "@/screens/analyse/Batch";
+import { WaitingFrames } from "@/screens/work/WaitingFrames";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 import { AddFootage } from "./AddFootage";
@@ -63,6 +64,7 @@ export default function Footage() {
   );
   return (
     <Page title="Footage" lead={project.description} actions={actions}>
+      <WaitingFrames />
       <Arriving onResume={add.open} />
       <BatchProgress />
       <Loaded query={videos}>{(list) => list.length === 0 && !adding && <AddFootage />}</Loaded>

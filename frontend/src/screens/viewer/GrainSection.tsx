@@ -71,6 +71,7 @@ function Readout({ player, store, trackId, track }: Omit<Props, "select"> & { tr
       </Text>
     );
   }
+  const [turns, rows] = [track?.rowsWithRotation ?? 0, track?.columns.frame.length ?? 0];
   const unit = track?.lengthUnit ?? "px";
   const value = (column: string, suffix: string, decimals: number) =>
     quantity(track?.at(frame, column), suffix, decimals);
@@ -82,10 +83,20 @@ function Readout({ player, store, trackId, track }: Omit<Props, "select"> & { tr
           Time: track?.timed && value("time_s", "s", 3),
           Centre: `${quantity(grain.x, "", 1)}, ${quantity(grain.y, "px", 1)}`,
           Translation: value(`translation_${unit}`, unit, 2),
-          Rotation: grain.hasRotation ? value("rotation_deg", "°", 1) : "Not measurable",
+          Rotation: grain.hasRotation
+            ? value("rotation_deg", "°", 1)
+            : turns
+              ? "Not in this frame"
+              : "Not measurable",
           Speed: track?.timed && value(`speed_${unit}_s`, `${unit}/s`, 1),
         }}
       />
+      {turns > 0 && turns < rows && (
+        <Text size="xs" c="dimmed">
+          Its angle was unsure in {quantity(rows - turns)} of {quantity(rows)} frames. The rotation is left
+          empty there.
+        </Text>
+      )}
       {grain.doubt > 0 && (
         <Text size="xs" c="yellow">
           {DOUBTS.filter((_, bit) => grain.doubt & (1 << bit)).join(" ")}

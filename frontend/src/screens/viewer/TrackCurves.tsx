@@ -1,4 +1,4 @@
-import { Center, Group, Text } from "@mantine/core";
+import { Group } from "@mantine/core";
 import { useMemo } from "react";
 import { api } from "@/api/client";
 import type { Run } from "@/api/types";
@@ -6,7 +6,7 @@ import { ACCENT } from "@/canvas/colours";
 import type { Player } from "@/canvas/player";
 import { Plot } from "@/ui/Plot";
 import { useObserved } from "@/ui/useObserved";
-import { Track } from "./track";
+import { NO_ROTATION, Track } from "./track";
 
 const LIVE_REFRESH_MS = 2000;
 
@@ -31,40 +31,37 @@ export function TrackCurves({ track, player }: { track: Track; player: Player })
   const unit = track.lengthUnit;
   const along = track.timed ? "time_s" : "frame";
   const { x, frames, plots } = useMemo(() => {
-    const plot = (title: string, column: string) => {
-      const values = track.curve(column);
-      return {
-        title,
-        measured: values.some((value) => value !== null),
-        curves: [{ label: title, values, colour: ACCENT }],
-      };
-    };
+    const plot = (title: string, column: string, whyEmpty?: string) => ({
+      title,
+      whyEmpty,
+      curves: [{ label: title, values: track.curve(column), colour: ACCENT }],
+    });
     return {
       x: track.axis(along),
       frames: track.axis("frame"),
-      plots: [plot(`Translation (${unit})`, `translation_${unit}`), plot("Rotation (°)", "rotation_deg")],
+      plots: [
+        plot(
+          `Translation (${unit})`,
+          `translation_${unit}`,
+          "This grain is outside the measured range or region.",
+        ),
+        plot("Rotation (°)", "rotation_deg", NO_ROTATION),
+      ],
     };
   }, [track, unit, along]);
   return (
     <Group gap={0} pt={4} wrap="nowrap" align="stretch" style={{ borderTop: "var(--line)" }}>
-      {plots.map(({ title, measured, curves }) =>
-        measured ? (
-          <Plot
-            key={title}
-            {...{ x, curves }}
-            title={`Grain ${track.id} · ${title}`}
-            xLabel={track.timed ? "Time (s)" : "Frame"}
-            playhead={track.at(frame, along) ?? undefined}
-            onPick={(index) => player.seek(frames[index])}
-          />
-        ) : (
-          <Center key={title} flex={1}>
-            <Text size="sm" c="dimmed" maw={300} ta="center">
-              This grain's rotation cannot be measured: it shows too little texture or shape.
-            </Text>
-          </Center>
-        ),
-      )}
+      {plots.map(({ title, ...plot }) => (
+        <Plot
+          key={title}
+          {...plot}
+          x={x}
+          title={`Grain ${track.id} · ${title}`}
+          xLabel={track.timed ? "Time (s)" : "Frame"}
+          playhead={track.at(frame, along) ?? undefined}
+          onPick={(index) => player.seek(frames[index])}
+        />
+      ))}
     </Group>
   );
 }

@@ -1,6 +1,8 @@
 /** One track's measurements by column, null where there is none. */
 export type Columns = Record<string, (number | null)[]>;
 
+export const NO_ROTATION = "No rotation could be measured: the grain shows too little texture or shape.";
+
 /** A track's measurements, arranged for the timeline, the plots and the readout. */
 export class Track {
   /** First and last frame of each stretch in which the grain was seen. */
@@ -9,6 +11,7 @@ export class Track {
   /** The row of each plotted sample, with -1 between stretches, so that no line crosses a gap. */
   readonly samples: number[] = [];
   readonly timed: boolean;
+  readonly rowsWithRotation: number;
   private readonly rows: Map<number, number>;
 
   constructor(
@@ -19,6 +22,7 @@ export class Track {
     const frames = columns.frame as number[];
     this.rows = new Map(frames.map((frame, row) => [frame, row]));
     this.timed = columns.time_s?.every((time) => time !== null) ?? false;
+    this.rowsWithRotation = columns.rotation_deg?.filter((angle) => angle !== null).length ?? 0;
     this.suspectFrames = frames.filter((_, row) => columns.suspect?.[row]);
     for (const [row, frame] of frames.entries()) {
       const span = this.spans.at(-1);

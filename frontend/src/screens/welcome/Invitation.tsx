@@ -1,3 +1,4 @@
+import { TextInput } from "@mantine/core";
 import { useSearchParams } from "react-router";
 import { api, INLINE_ERROR } from "@/api/client";
 import { Doorway } from "@/app/SignIn";
@@ -5,7 +6,8 @@ import { Form } from "@/ui/Form";
 import { NewPassword } from "@/ui/NewPassword";
 
 export default function Invitation() {
-  const token = useSearchParams()[0].get("token") ?? "";
+  const [search] = useSearchParams();
+  const [token, username] = [search.get("token") ?? "", search.get("user")];
   const accept = api.useMutation("post", "/api/invitation/", {
     ...INLINE_ERROR,
     onSuccess: () => location.replace("/"),
@@ -21,6 +23,9 @@ export default function Invitation() {
         wide
         onSubmit={({ password }) => accept.mutate({ body: { token, password } })}
       >
+        {username && (
+          <TextInput label="User name" autoComplete="username" value={username} readOnly variant="filled" />
+        )}
         <NewPassword />
       </Form>
     </Doorway>

@@ -1,7 +1,7 @@
 import { useThrottledCallback } from "@mantine/hooks";
 import { use } from "react";
 import { api, refresh, refreshAbout, type Schemas, type Topic } from "@/api/client";
-import { useHasRole, useProject, VideoContext } from "@/app/context";
+import { useHasRole, useProject, useUser, VideoContext } from "@/app/context";
 import { useProjectEvent } from "@/app/events";
 import { videoLink } from "@/app/links";
 
@@ -43,6 +43,16 @@ export const toDo = (rows: FrameRow[], userId: number): FrameRow[] =>
   );
 
 export const toReview = (rows: FrameRow[]): FrameRow[] => rows.filter(({ status }) => status === "submitted");
+
+/** The user's own frames or, once a reviewer has none, those to review. */
+export function useWaitingFrames(except?: { video: number; frame: number }) {
+  const reviews = useHasRole("reviewer");
+  const rows =
+    useQueue().data?.filter(({ video, frame }) => video !== except?.video || frame !== except.frame) ?? [];
+  const mine = toDo(rows, useUser().id);
+  const own = mine.length > 0 || !reviews;
+  return { waiting: own ? mine : toReview(rows), own };
+}
 
 export const frameLink = (project: number, { video, frame }: FrameRow): string =>
   videoLink({ id: video, project }, "label", { frame });

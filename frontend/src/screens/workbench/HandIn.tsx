@@ -4,9 +4,10 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link } from "react-router";
 import { client, type Schemas } from "@/api/client";
-import { useHasRole, useProject, useUser } from "@/app/context";
+import { useHasRole, useProject, useVideo } from "@/app/context";
+import { NextStepButton } from "@/app/steps";
 import type { Editor } from "@/labels/editor";
-import { type FrameRow, frameLink, toDo, toReview, useQueue } from "@/screens/work/queue";
+import { type FrameRow, frameLink, useWaitingFrames } from "@/screens/work/queue";
 import { FormDialog } from "@/ui/FormDialog";
 import { count } from "@/ui/format";
 import { useShortcuts } from "@/ui/shortcuts";
@@ -26,15 +27,12 @@ export function HandIn({
   onReturn(): boolean;
 }) {
   const project = useProject();
-  const user = useUser();
+  const video = useVideo();
   const outbox = useOutbox();
   const reviews = useHasRole("reviewer");
   const sheet = useObserved(editor, (each) => each.sheet);
   const [asking, setAsking] = useState<string | null>(null);
-  const others =
-    useQueue().data?.filter(({ video, frame }) => video !== sheet.video || frame !== sheet.frame) ?? [];
-  const mine = toDo(others, user.id);
-  const waiting = mine.length || !reviews ? mine : toReview(others);
+  const { waiting, own } = useWaitingFrames(sheet);
   const step = useMutation({
     mutationFn: async (action: Action) => {
       editor.driver.feed({ kind: "finish" });
@@ -84,9 +82,10 @@ export function HandIn({
           variant={main ? "subtle" : "light"}
           rightSection={<IconArrowRight size={14} />}
         >
-          {waiting === mine ? "Next in my queue" : "Next to review"} ({waiting.length})
+          {own ? "Next in my queue" : "Next to review"} ({waiting.length})
         </Button>
       )}
+      {!main && !waiting[0] && <NextStepButton video={video} />}
       {asking && main && (
         <FormDialog
           title="Is this frame finished?"

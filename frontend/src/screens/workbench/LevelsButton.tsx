@@ -82,6 +82,7 @@ export function LevelsButton(props: Props) {
       position="right-end"
       width={250}
       shadow="md"
+      withRoles={false}
       trapFocus
       returnFocus
     >
@@ -97,7 +98,7 @@ export function LevelsButton(props: Props) {
           />
         </div>
       </Popover.Target>
-      <Popover.Dropdown>
+      <Popover.Dropdown role="dialog" aria-label="Brightness and contrast">
         <Stack gap={6}>
           <Text size="sm">Brightness</Text>
           <Slider

@@ -77,15 +77,7 @@ export function Selection({ editor }: { editor: Editor }) {
   const selected = useObserved(editor, (each) => each.selected);
   const nameOf = useNameOf();
   const [first] = selected;
-  if (!first) {
-    return (
-      <Section title="Selection">
-        <Text size="sm" c="dimmed">
-          Nothing is selected. Press S and click a grain to outline it, or P to draw it.
-        </Text>
-      </Section>
-    );
-  }
+  if (!first) return null;
   const outlines = selected.filter(isOutline);
   const occluded = outlines.filter(({ flags }) => flags.occluded).length;
   const proposals = selected.filter(({ proposal }) => proposal).length;

@@ -11,6 +11,7 @@ import { ClassList } from "./ClassList";
 import { Comments, usePinnedComments } from "./Comments";
 import { HandIn } from "./HandIn";
 import { History } from "./History";
+import { HowToLabel } from "./HowToLabel";
 import { Proposals } from "./Proposals";
 import { SaveStatus } from "./SaveStatus";
 import { Selection } from "./Selection";
@@ -40,6 +41,7 @@ export function Side({ editor, stage, player }: { editor: Editor; stage: Stage; 
           <Proposals editor={editor} />
           <ClassList editor={editor} />
           <Selection editor={editor} />
+          <HowToLabel editor={editor} />
         </Tabs.Panel>
         <Tabs.Panel value="assist">
           <Assist editor={editor} player={player} onCarried={() => setTab("label")} />
