@@ -7,7 +7,7 @@ import numpy as np
 from granreview.errors import Conflict, InputError
 from granreview.jobs import start_job
 from granreview.models import Job, User
-from inference.engine.chains.chain import LAST_FRAME, Chain, Join
+from inference.engine.chains.chain import LAST_FRAME, Chain, Join, Segment
 from inference.engine.chains.chains import Changes
 from inference.engine.chains.edits import Edit, Editor, describe, resampled
 from inference.engine.chains.poses import bridges_of, rows_of
@@ -60,6 +60,12 @@ def preview_edit(run: Run, edit: Edit, revision: int) -> Json:
         for each in joins
         if each.join == Join.MOTION
     ]
+    warnings += [
+        f"There is no angle to carry over the join at frame {each.first}, "
+        "so the rotation after it becomes empty."
+        for each in joins
+        if each.join == Join.PICTURES and each.extra_sd_deg is None and _has_angles(tracklets, each)
+    ]
     verdicts = ledger.current_verdicts(run.video.calibration_revision)
     warnings += [
         f"Track {track} was {verdicts[track].state} by {verdicts[track].by}; this makes that stale."
@@ -74,6 +80,11 @@ def preview_edit(run: Run, edit: Edit, revision: int) -> Json:
         "confirmed": bool(joins) and all(each.join == Join.PICTURES for each in joins),
         "warnings": list(dict.fromkeys(warnings))[:4],
     }
+
+
+def _has_angles(tracklets: Tracklets, segment: Segment) -> bool:
+    rows = tracklets.rows(segment.tracklet, segment.first, segment.last)
+    return bool(np.isfinite(rows["rotation_sd_deg"]).any())
 
 
 def _changed_frames(tracklets: Tracklets, old: Chain | None, new: Chain | None) -> np.ndarray:

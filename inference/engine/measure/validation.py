@@ -221,7 +221,9 @@ def _axes_in_plane(measurer: Measurer, marks: list[AxisMark]) -> tuple[Points, F
 def _turns_at(marked_frames: Indices, frames: Indices, turned_deg: Floats) -> Floats:
     """Filled in where a mark falls on a frame without an angle, so that no half-turn goes uncounted."""
     known = np.isfinite(turned_deg)
-    return np.interp(marked_frames, frames[known], turned_deg[known]) if known.any() else 0.0 * marked_frames
+    if not known.any():
+        return np.zeros(len(marked_frames))
+    return np.interp(marked_frames, frames[known], turned_deg[known])
 
 
 def _unwrap_axis(axis_deg: Floats, measured_deg: Floats) -> Floats:

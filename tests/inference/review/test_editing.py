@@ -10,6 +10,7 @@ from annotation.labels import store
 from annotation.videos.ingest import add_video_now
 from inference.engine.chains.chain import pairs, turned
 from inference.engine.chains.scan import scan_path
+from tests.inference.engine.chains.planting import part
 from tests.inference.review.desk import Desk, sealed_run
 from tests.inference.runs.fixtures import unpack_window
 
@@ -42,6 +43,16 @@ def test_a_preview_names_the_frames_and_the_doubts_and_changes_nothing(desk, sce
     assert "The pictures do not confirm the join at frame 10." in preview["warnings"]
     assert f"Track {d} was approved by reviewer; this makes that stale." in preview["warnings"]
     assert desk.get()["revision"] == 1
+
+
+def test_a_preview_warns_of_a_join_that_would_empty_the_rotation(desk, run, scene, run_jobs):
+    tables, (a, *_) = scene.tables(), scene.inner_tracks()
+    later, poses = part(tables, a, 30, 0), tables.poses
+    poses.loc[(poses.track_id == a) & (poses.frame >= 20), "rotation_sd_deg"] = np.nan
+    desk = Desk(desk.client, sealed_run(run.video, tables))
+    run_jobs()
+    [warning] = desk.post("preview", edit={"kind": "merge", "tracks": [a, later]})["warnings"]
+    assert warning.endswith("at frame 30, so the rotation after it becomes empty.")
 
 
 def test_a_conflicting_edit_is_refused_with_who_did_what_but_others_go_through(desk, other):
