@@ -1,6 +1,6 @@
 """Times click-to-outline on a real server, and scores it and "propose all" against a LabelMe folder.
 
-python -m benchmarks.sam_assist ../shared/real/pebbles/train
+python -m benchmarks.sam_assist LABELME_FOLDER
 
 Each grain of 300 pixels or more gets one click, at its point farthest from its edge.
 """
