@@ -2,6 +2,7 @@ import { notifications } from "@mantine/notifications";
 import { MutationCache, QueryClient } from "@tanstack/react-query";
 import createClient from "openapi-fetch";
 import createQueryClient from "openapi-react-query";
+import { whileBusy } from "./busy";
 import type { components, paths } from "./schema";
 
 export type Schemas = components["schemas"];
@@ -24,7 +25,7 @@ const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] 
 export async function send(input: Request | string, init?: RequestInit): Promise<Response> {
   const request = new Request(input, init);
   request.headers.set("X-CSRFToken", csrfToken());
-  const response = await fetch(request).catch((error) => {
+  const response = await whileBusy(fetch(request)).catch((error) => {
     throw request.signal.aborted ? error : new ApiError(NO_ANSWER, 0);
   });
   if (response.ok) return response;

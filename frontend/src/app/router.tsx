@@ -2,6 +2,7 @@ import { Button } from "@mantine/core";
 import { IconBug, IconMapQuestion } from "@tabler/icons-react";
 import { lazy } from "react";
 import { createBrowserRouter, Link, type RouteObject, useRouteError } from "react-router";
+import { whileBusy } from "@/api/busy";
 import { EmptyState } from "@/ui/EmptyState";
 import { InProject, ProjectFrame } from "./ProjectFrame";
 import { SignedIn, SiteFrame } from "./SiteFrame";
@@ -37,7 +38,7 @@ function NotFound() {
 const routesIn = (scope: Screen["scope"]): RouteObject[] =>
   screensIn(scope).map(({ path, load }) => ({
     ...(path ? { path } : { index: true }),
-    Component: lazy(load),
+    Component: lazy(() => whileBusy(load())),
     ErrorBoundary: Crashed,
   }));
 

@@ -1,3 +1,4 @@
+import { whileBusy } from "@/api/busy";
 import { clamp } from "./geometry";
 import { Observable } from "./observable";
 import type { Layer } from "./stage";
@@ -220,7 +221,7 @@ export class Player extends Observable implements Layer {
     const { target, stills } = this;
     const wanted = () => !this.playing && this.target === target && this.stills === stills;
     try {
-      const still = await stills.load(target);
+      const still = await whileBusy(stills.load(target));
       if (wanted()) this.show(target, still);
     } catch {
       if (wanted()) this.fail(`Frame ${target} could not be loaded. Check the connection, then step again.`);
