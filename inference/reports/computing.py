@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from django.db import transaction
+from django.db.models import QuerySet
 from pydantic import BaseModel
 
 from granreview.jobs import JobContext, start_job
@@ -43,10 +44,8 @@ class Computed(Generic[Data]):
             return None
 
     def job(self) -> Job | None:
-        """The latest job for this, unless it ended well: then the data speak for it."""
         run = self.subject.run
-        job = run.project.jobs.filter(kind="measure", params__run=run.pk, params__key=self.key).first()
-        return job if job and job.state != Job.State.DONE else None
+        return unsettled_jobs(run.project.jobs.filter(params__run=run.pk)).get((run.pk, self.key))
 
     @transaction.atomic
     def start(self, actor: User) -> None:
@@ -73,6 +72,13 @@ class Computed(Generic[Data]):
             ]:
                 old.unlink(missing_ok=True)
         return data
+
+
+def unsettled_jobs(jobs: QuerySet[Job]) -> dict[tuple[int, str], Job]:
+    """The latest job for each run and key, unless it ended well: then the data speak for it."""
+    measuring = jobs.filter(kind="measure").order_by("id")
+    latest = {(job.params["run"], job.params["key"]): job for job in measuring}
+    return {what: job for what, job in latest.items() if job.state != Job.State.DONE}
 
 
 def results_of(subject: Subject) -> Computed[RunResults]:

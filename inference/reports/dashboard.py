@@ -9,9 +9,9 @@ from annotation.models import Change, LabelledFrame, Video
 from granreview.models import Project, User
 from inference.engine.measure.bed.records import Means
 from inference.reports.charts import Chart
-from inference.reports.computing import Computed, Data, checks_of, results_of
+from inference.reports.computing import Computed, Data, checks_of, results_of, unsettled_jobs
 from inference.reports.results import RunResults
-from inference.reports.subject import Chains, Subject
+from inference.reports.subject import Chains, Glance
 from inference.reports.validating import PooledErrors, pooled_errors, truths_of
 from inference.review.standing import Tally, tallies_of
 from inference.runs.models import Run
@@ -118,30 +118,31 @@ def project_progress(project: Project) -> ProjectProgress:
 def compare_runs(project: Project, chains: Chains, start_as: User | None = None) -> RunComparison:
     """Each video's newest run. With `start_as`, starts the jobs for whatever is not computed yet."""
     comparison = RunComparison(runs=[], errors=[], waiting=0, left_out=[])
-    checked = []
+    checked, jobs = [], unsettled_jobs(project.jobs.all())
+    with_approvals = {run for run, tally in tallies_of(project.runs.all()).items() if tally.approved}
+
+    def fetch(computed: Computed[Data]) -> Data | None:
+        if data := computed.stored():
+            return data
+        job = jobs.get((computed.subject.run.pk, computed.key))
+        if job and not job.is_active:
+            comparison.left_out.append(job.error or f"Measuring {computed.subject.video.name} was cancelled.")
+            return None
+        if start_as and not job:
+            computed.start(start_as)
+        comparison.waiting += 1
+        return None
+
     for run in newest_runs(project).values():
-        subject = Subject(run, chains)
-        if truths_of(run.video) and (checks := _fetch(checks_of(subject), comparison, start_as)):
+        subject = Glance(run, chains)
+        if truths_of(run.video) and (checks := fetch(checks_of(subject))):
             checked.append((run.video.tags, checks.checks))
-        if chains == "approved" and not subject.standing.approved:
+        if chains == "approved" and run.pk not in with_approvals:
             comparison.left_out.append(f"{run.video.name} has no approved chain.")
-        elif results := _fetch(results_of(subject), comparison, start_as):
+        elif results := fetch(results_of(subject)):
             comparison.runs.append(_compared(results))
     comparison.errors = pooled_errors(checked)
     return comparison
-
-
-def _fetch(computed: Computed[Data], comparison: RunComparison, start_as: User | None) -> Data | None:
-    if data := computed.stored():
-        return data
-    job = computed.job()
-    if job and not job.is_active:
-        comparison.left_out.append(job.error or f"Measuring {computed.subject.video.name} was cancelled.")
-        return None
-    if start_as:
-        computed.start(start_as)
-    comparison.waiting += 1
-    return None
 
 
 def _compared(results: RunResults) -> ComparedRun:

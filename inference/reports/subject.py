@@ -52,11 +52,12 @@ class Subject:
         self.standing, self.tracks = standing_of(run), tracks_of(run)
         while (latest := standing_of(run)).revision != self.standing.revision:
             self.standing, self.tracks = latest, tracks_of(run)
+        self.revision = self.standing.revision
 
     def key(self, *more: object) -> str:
         """Changes whenever a measurement of the run could. Reads no poses."""
-        video, revision = self.video, self.standing.revision
-        return key_of(__version__, video.name, video.tags, video.calibration_revision, revision, *more)
+        video = self.video
+        return key_of(__version__, video.name, video.tags, video.calibration_revision, self.revision, *more)
 
     @cached_property
     def settings(self) -> MeasureSettings:
@@ -169,3 +170,13 @@ class Subject:
             f"calibration {video.calibration_revision}",
         }
         return {name: text for name, text in facts.items() if text}
+
+
+class Glance(Subject):
+    """Enough to find what is stored of a run, or to start its job, but not to measure it.
+
+    A list of runs must not open each one's review: that would push out those that people are working on.
+    """
+
+    def __init__(self, run: Run, chains: Chains) -> None:
+        self.run, self.video, self.chains, self.revision = run, run.video, chains, run.review_log.count()

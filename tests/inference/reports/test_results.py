@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from inference.review import ledger
+
 TURNTABLE = {"speed": 2, "unit": "rpm", "centre_px": [160, 120]}
 
 
@@ -87,6 +89,8 @@ def test_the_dashboard_compares_runs_and_pools_errors_by_tag(client, project, ad
     videos = {each["tag"]: each["table"]["rows"][0][:2] for each in compared["errors"]}
     assert videos == {None: ["Videos", "2"], "dry": ["Videos", "2"], "slow": ["Grains", "20"]}
     assert computed(url)["left_out"] == ["b.mp4 has no approved chain."]
+    opened = ledger._store.cache_info()
+    assert len(client.get(url).json()["runs"]) == 1 and ledger._store.cache_info() == opened
     progress = client.get(f"/api/projects/{project.pk}/progress/").json()
     assert [(video["chains"], video["approved"]) for video in progress["videos"]] == [(20, 2), (20, 0)]
     assert {each["name"]: each["chains_approved"] for each in progress["people"]} == {
