@@ -1,6 +1,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from granreview.spinner import spinner
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("source", type=Path, metavar="SOURCE", help="a label file, a folder or a zip")
@@ -10,6 +12,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from annotation.formats.converting import convert
+    with spinner("Converting"):
+        from annotation.formats.converting import convert
 
-    print(*convert(arguments.source, arguments.to, arguments.out, arguments.encoding), sep="\n")
+        notes = convert(arguments.source, arguments.to, arguments.out, arguments.encoding)
+    print(*notes, sep="\n")

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from granreview.commands.site import add_data_argument, open_site
+from granreview.spinner import spinner
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -13,9 +14,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    open_site(arguments)
+    with spinner("Backing up"):
+        open_site(arguments)
 
-    from granreview.backup import back_up
+        from granreview.backup import back_up
 
-    back_up(arguments.out, arguments.project)
+        back_up(arguments.out, arguments.project)
     print(f"Backed up to {arguments.out}")

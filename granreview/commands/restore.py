@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from granreview.commands.site import add_data_argument, open_site
+from granreview.spinner import spinner
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -12,9 +13,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    open_site(arguments)
+    with spinner("Restoring"):
+        open_site(arguments)
 
-    from granreview.backup import restore
+        from granreview.backup import restore
 
-    restore(arguments.backup)
+        restore(arguments.backup)
     print("Restored. Start the server on this data folder with `granreview serve`.")

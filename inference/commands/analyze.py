@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from granreview.errors import InputError
+from granreview.spinner import spinner
 from inference.commands.settings import add_settings
 from inference.engine.options import TRACKERS, AnalyseOptions
 
@@ -35,23 +36,25 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from annotation.media import open_source
-    from inference.commands.bars import progress_bars
-    from inference.engine.analysis import analyse
-    from inference.engine.measure import (
-        Calibration,
-        MeasureSettings,
-        follow_rig,
-        read_calibration,
-        write_measurements_csv,
-    )
-    from inference.engine.model_file import read_info
-    from inference.engine.results import Result
+    with spinner("Starting"):
+        from annotation.media import open_source
+        from inference.commands.bars import progress_bars
+        from inference.engine.analysis import analyse
+        from inference.engine.measure import (
+            Calibration,
+            MeasureSettings,
+            follow_rig,
+            read_calibration,
+            write_measurements_csv,
+        )
+        from inference.engine.model_file import read_info
+        from inference.engine.results import Result
 
     out: Path = arguments.out
     if not arguments.force and any((out / name).exists() for name in ("measurements.csv", "result.json")):
         raise InputError(f"{out} already holds a result; add --force to replace it.")
-    source = open_source(arguments.source)
+    with spinner("Opening the footage"):
+        source = open_source(arguments.source)
     if arguments.model:
         read_info(arguments.model)
     calibration = read_calibration(arguments.calibration) if arguments.calibration else Calibration()

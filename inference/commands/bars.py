@@ -21,7 +21,8 @@ def progress_bars() -> Iterator[OnProgress]:
         "{task.fields[loss]}",
     )
     with bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as display:
-        tasks: dict[str, bars.TaskID] = {}
+        # Loading torch alone takes seconds, before there is anything to count.
+        tasks = {"": display.add_task("Starting", total=None, loss="")}
 
         def show(progress: Progress) -> None:
             if progress.stage not in tasks:

@@ -5,6 +5,8 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
+from granreview.spinner import spinner
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
@@ -15,8 +17,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from inference.engine.evaluate import evaluate
+    with spinner("Scoring"):
+        from inference.engine.evaluate import evaluate
 
-    report = evaluate(arguments.truth, arguments.result, arguments.encoding)
+        report = evaluate(arguments.truth, arguments.result, arguments.encoding)
     worst = [{key: value for key, value in asdict(one).items() if key != "drawing"} for one in report.worst]
     print(json.dumps(asdict(report.scores) | {"worst_frames": worst, "notes": report.notes}, indent=2))

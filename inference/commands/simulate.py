@@ -47,10 +47,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    from inference.commands.bars import progress_bars
     from inference.engine.simulate import simulate
 
     options = SimulateOptions(
         **{field.name: getattr(arguments, field.name) for field in fields(SimulateOptions)}
     )
-    simulate(arguments.out, options)
+    with progress_bars() as show:
+        simulate(arguments.out, options, show)
     print(f"Wrote clip.mp4, truth.csv and labels/ to {arguments.out}")

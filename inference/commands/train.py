@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import get_args
 
 from granreview.errors import InputError
+from granreview.spinner import spinner
 from inference.commands.settings import add_settings
 from inference.engine.options import (
     LONG_TRAINING_H,
@@ -37,11 +38,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from annotation.formats.labelme import read_folder
-    from inference.commands.bars import progress_bars
-    from inference.engine.training import train
+    with spinner("Reading the labels"):
+        from annotation.formats.labelme import read_folder
+        from inference.commands.bars import progress_bars
+        from inference.engine.training import train
 
-    images = [image for folder in arguments.labels for image in read_folder(folder, arguments.encoding)]
+        images = [image for folder in arguments.labels for image in read_folder(folder, arguments.encoding)]
     if arguments.out.is_dir():
         raise InputError(f"{arguments.out} is a folder; --out names the model file to write.")
     arguments.out.parent.mkdir(parents=True, exist_ok=True)
