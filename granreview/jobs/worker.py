@@ -13,11 +13,11 @@ from kombu.transport.sqlalchemy import Transport as SqlTransport
 
 from granreview.celery import app
 from granreview.jobs import actions
-from granreview.jobs.context import execute
-from granreview.jobs.registry import KINDS, Queue
+from granreview.jobs.attempt import run_attempt
+from granreview.jobs.registry import Queue
 from granreview.jobs.scratch import sweep_scratch
 from granreview.models import Job
-from granreview.server.processes import STOP_SIGNAL, give_way, kill_tree, spawn
+from granreview.server.processes import STOP_SIGNAL, kill_tree, spawn
 
 logger = logging.getLogger(__name__)
 
@@ -68,7 +68,7 @@ def take_jobs(queue: str) -> None:
 
 
 def _watch(job: Job) -> None:
-    process = spawn(f"{__name__}.run_attempt", job.pk, job.token)
+    process = spawn(f"{run_attempt.__module__}.run_attempt", job.pk, job.token)
     try:
         while process.poll() is None and not _stopping.is_set() and _still_ours(job):
             with suppress(subprocess.TimeoutExpired):
@@ -89,10 +89,3 @@ def _still_ours(job: Job) -> bool:
         logger.warning("No heartbeat for job %s: %s", job.pk, error)
         connection.close()
         return True
-
-
-def run_attempt(job_id: str, token: str) -> None:
-    if job := Job.objects.filter(pk=job_id, token=token).first():
-        if KINDS[job.kind].queue == Queue.COMPUTE:
-            give_way()
-        execute(job)

@@ -16,9 +16,7 @@ from granreview.jobs import JobContext
 from inference.engine.measure.files import write_csv, write_parquet
 from inference.reports.computing import checks_of, comparison_of, results_of, subject_for
 from inference.reports.documents.dem import write_dem
-from inference.reports.documents.figures import draw_chart, draw_maps, rendered
 from inference.reports.documents.overlay import Overlay
-from inference.reports.documents.pdf import write_overview, write_pdf
 from inference.reports.documents.workbook import write_workbook
 from inference.reports.models import Report
 from inference.reports.results import DemComparison, RunResults
@@ -30,7 +28,10 @@ _SLOW_TO_DEFLATE_BYTES = 100 * 2**20
 
 
 class Part:
-    """One run's files. Each format is the method of its name."""
+    """One run's files. Each format is the method of its name.
+
+    Those that plot import their modules themselves, which takes longer than writing a small table.
+    """
 
     def __init__(self, run: Run, context: JobContext, folder: Path, names: UniqueNames, byline: str) -> None:
         self.context, self.byline = context, byline
@@ -64,6 +65,8 @@ class Part:
         return [found for each in mapped if (found := comparison_of(self.subject, each).stored())]
 
     def pdf(self) -> None:
+        from inference.reports.documents.pdf import write_pdf
+
         overlay = Overlay(self.subject)
         picture = overlay.still(overlay.frames[len(overlay.frames) // 2])
         write_pdf(self.results, self.checks, self.comparisons, picture, self.byline, self.path(".pdf"))
@@ -81,6 +84,8 @@ class Part:
         write_parquet(measurer, measurer.schema, self.path(".parquet"), self.source.model_dump(mode="json"))
 
     def figures(self) -> None:
+        from inference.reports.documents.figures import draw_chart, draw_maps, rendered
+
         charts = self.results.charts + [chart for check in self.checks for chart in check.charts]
         charts += [chart for comparison in self.comparisons for chart in comparison.charts]
         drawn = [(name, figure) for name, figure, _ in draw_maps(self.results.bed, self.source)]
@@ -128,6 +133,8 @@ def report_job(context: JobContext) -> None:
         batch += [(part.results, part.checks)] if Report.Format.PDF in report.formats else []
     draft = any(source.draft for source in sources)
     if len(batch) > 1:
+        from inference.reports.documents.pdf import write_overview
+
         write_overview(
             report.title, batch, byline, folder / f"{names.take(_file_stem('Overview', draft))}.pdf"
         )

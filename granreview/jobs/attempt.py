@@ -1,0 +1,13 @@
+"""Where a job's own process begins. Apart from the worker, since importing Celery would delay every job."""
+
+from granreview.jobs.context import execute
+from granreview.jobs.registry import KINDS, Queue
+from granreview.models import Job
+from granreview.server.processes import give_way
+
+
+def run_attempt(job_id: str, token: str) -> None:
+    if job := Job.objects.filter(pk=job_id, token=token).first():
+        if KINDS[job.kind].queue == Queue.COMPUTE:
+            give_way()
+        execute(job)
