@@ -77,7 +77,7 @@ def seed(folder):
     print(json.dumps(made | {"runs": runs, "videos": videos, "sessions": sessions}))
 
 
-def fill_with_videos(video, annotators):
+def fill_with_videos(video, annotators, count=VIDEOS):
     """Rows only, without files. Each has labelled frames, one of them assigned, and a finished run."""
     from django.db import connection, transaction
 
@@ -90,7 +90,7 @@ def fill_with_videos(video, annotators):
     }
     counts = {"revision": 1, "shape_count": SHAPES_A_FRAME, "outline_count": SHAPES_A_FRAME}
     with transaction.atomic():
-        videos = Video.objects.bulk_create(Video(name=f"Shaking {at}.mp4", **like) for at in range(VIDEOS))
+        videos = Video.objects.bulk_create(Video(name=f"Shaking {at}.mp4", **like) for at in range(count))
         Run.objects.bulk_create(
             Run(project=video.project, video=each, method="rigid", finished=True, track_count=200)
             for each in videos
