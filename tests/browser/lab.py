@@ -75,7 +75,8 @@ def write_truth_as_result(truth, folder, video, notices):
     truth = truth[truth.visible > 0.5].sort_values(["frame", "grain_id"])
     turned_deg = truth.rotation_deg - truth.groupby("grain_id").rotation_deg.transform("first")
     poses = truth.assign(track_id=truth.grain_id, angle_deg=turned_deg, score=1.0, match=1.0, doubt=0)
-    poses = poses.assign(position_sd_px=0.05, rotation_sd_deg=0.2)[POSES.names]
+    poses = poses.assign(position_sd_px=0.05, rotation_sd_deg=truth.get("rotation_sd_deg", 0.2))
+    poses = poses[POSES.names]
     grains = truth.groupby("grain_id").first()
     around = np.linspace(0, 2 * np.pi, OUTLINE_POINTS, endpoint=False)
     ellipse = np.column_stack([0.55 * np.cos(around), 0.45 * np.sin(around)])

@@ -66,3 +66,18 @@ def test_no_step_is_lost_while_a_slow_page_updates_its_address(page, lab):
         page.wait_for_function("(end) => location.search.endsWith(end)", arg=f"frame={frame}", polling=20)
     expect(page).to_have_url(re.compile("frame=12"))
     expect(page.get_by_label("Frame", exact=True)).to_have_value("12")
+
+
+def test_missing_rotation_is_explained(page, live_site, clip, tmp_path):
+    truth = pd.read_csv(clip / "truth.csv").assign(rotation_sd_deg=0.2)
+    missing = truth.eval("grain_id == 8 or (grain_id == 7 and 10 <= frame <= 20 and frame != 15)")
+    truth.loc[missing, "rotation_sd_deg"] = None
+    truth.to_csv(tmp_path / "holes.csv")
+    lab = Lab.seeded(live_site, clip, truth=str(tmp_path / "holes.csv"))
+    page.goto(lab.url("?frame=12&track=7"))
+    readout = page.get_by_role("region", name="Grain 7")
+    expect(readout).to_contain_text("measured in 10 of 40 frames")
+    expect(readout).to_contain_text("Not in this frame")
+    for screen in ("?track=8", "review?track=8"):
+        page.goto(lab.url(screen))
+        expect(page.get_by_role("figure", name="Rotation (°)")).to_contain_text("No rotation could be")

@@ -1,4 +1,4 @@
-import { Alert, Button, Group, Tabs } from "@mantine/core";
+import { Alert, Button, Group, Stack, Tabs } from "@mantine/core";
 import { IconChartLine, IconChecks } from "@tabler/icons-react";
 import { useState } from "react";
 import { Link } from "react-router";
@@ -102,38 +102,42 @@ function Sections({
             </Tabs.Tab>
           ))}
         </Tabs.List>
+        <Tabs.Panel value={tab} pt="md">
+          <Stack className="page-body">
+            {onUpdate && (
+              <Alert color="yellow">
+                <Group justify="space-between">
+                  The review or the calibration has changed since this page was measured.
+                  <Button size="compact-sm" variant="default" onClick={onUpdate}>
+                    Update
+                  </Button>
+                </Group>
+              </Alert>
+            )}
+            {nothing && (
+              <EmptyState
+                icon={IconChecks}
+                title="No chain is approved yet"
+                actions={
+                  <Button component={Link} to={videoLink(video, "review", { run: run.id })}>
+                    Review
+                  </Button>
+                }
+              >
+                Review the chains first, or look at all of them as a draft.
+              </EmptyState>
+            )}
+            {tab === "results" && !nothing && (
+              <Computed<Schemas["RunResults"]> url={`/api/runs/${run.id}/results/?chains=${chains}`}>
+                {(results) => <Results results={results} />}
+              </Computed>
+            )}
+            {tab === "validation" && <Validation run={run} />}
+            {tab === "dem" && !nothing && <Dem run={run} chains={chains} />}
+            {tab === "downloads" && <ReportList runs={runs.map(({ id }) => id)} />}
+          </Stack>
+        </Tabs.Panel>
       </Tabs>
-      {onUpdate && (
-        <Alert color="yellow">
-          <Group justify="space-between">
-            The review or the calibration has changed since this page was measured.
-            <Button size="compact-sm" variant="default" onClick={onUpdate}>
-              Update
-            </Button>
-          </Group>
-        </Alert>
-      )}
-      {nothing && (
-        <EmptyState
-          icon={IconChecks}
-          title="No chain is approved yet"
-          actions={
-            <Button component={Link} to={videoLink(video, "review", { run: run.id })}>
-              Review
-            </Button>
-          }
-        >
-          Review the chains first, or look at all of them as a draft.
-        </EmptyState>
-      )}
-      {tab === "results" && !nothing && (
-        <Computed<Schemas["RunResults"]> url={`/api/runs/${run.id}/results/?chains=${chains}`}>
-          {(results) => <Results results={results} />}
-        </Computed>
-      )}
-      {tab === "validation" && <Validation run={run} />}
-      {tab === "dem" && !nothing && <Dem run={run} chains={chains} />}
-      {tab === "downloads" && <ReportList runs={runs.map(({ id }) => id)} />}
       {making && (
         <ReportDialog
           runs={[{ id: run.id, label: video.name, ready: standing.approved > 0 }]}

@@ -78,7 +78,7 @@ export function NextCard() {
     return (
       <Card
         title="No open suspects"
-        text={`${count(left, "chain")} can be approved, after a random sample if you like.${stale}`}
+        text={`${count(left, "chain")} can be approved, after a random sample if you like. A chain is one grain's track, with any fixes.${stale}`}
       >
         <KeyButton keys="Shift+v" variant="filled" disabled={!editable} onClick={() => openDialog("bulk")}>
           Approve them

@@ -87,10 +87,12 @@ export function Side({ sampling, drafting }: { sampling: Sampling; drafting: boo
             </Tabs.Tab>
           ))}
         </Tabs.List>
-        {tab === "suspects" && <SuspectList />}
-        {tab === "tracks" && <TrackTable />}
-        {tab === "comments" && <Notes />}
-        {tab === "log" && <Log />}
+        <Tabs.Panel value={tab ?? ""} className={classes.panel}>
+          {tab === "suspects" && <SuspectList />}
+          {tab === "tracks" && <TrackTable />}
+          {tab === "comments" && <Notes />}
+          {tab === "log" && <Log />}
+        </Tabs.Panel>
       </Tabs>
       {queue.following.slice(-1).map((job) => (
         <Box key={job.id} px="sm" py={6} style={{ borderTop: "var(--line)" }}>

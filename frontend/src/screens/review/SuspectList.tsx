@@ -23,8 +23,8 @@ export function SuspectList() {
   const { kind } = filter;
   if (data && queue.total === 0) {
     return (
-      <Text size="sm" c="dimmed" m="auto">
-        None is open.
+      <Text size="sm" c="dimmed" m="auto" maw={280} ta="center">
+        A suspect is a place where a track may be wrong. None is open.
       </Text>
     );
   }

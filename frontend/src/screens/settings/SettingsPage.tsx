@@ -1,4 +1,4 @@
-import { Group, Tabs } from "@mantine/core";
+import { Group, Stack, Tabs } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
 import { useProject } from "@/app/context";
@@ -26,8 +26,8 @@ export function SettingsPage({ part, actions, children }: Props) {
             </Tabs.Tab>
           ))}
         </Tabs.List>
-        <Tabs.Panel value={part} pt="md" display="grid" style={{ gap: "var(--mantine-spacing-md)" }}>
-          {children}
+        <Tabs.Panel value={part} pt="md">
+          <Stack className="page-body">{children}</Stack>
         </Tabs.Panel>
       </Tabs>
     </Page>

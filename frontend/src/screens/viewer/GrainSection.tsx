@@ -93,8 +93,8 @@ function Readout({ player, store, trackId, track }: Omit<Props, "select"> & { tr
       />
       {turns > 0 && turns < rows && (
         <Text size="xs" c="dimmed">
-          Its angle was unsure in {quantity(rows - turns)} of {quantity(rows)} frames. The rotation is left
-          empty there.
+          No rotation could be measured in {quantity(rows - turns)} of {quantity(rows)} frames, so the curve
+          has gaps.
         </Text>
       )}
       {grain.doubt > 0 && (

@@ -40,11 +40,7 @@ export function TrackCurves({ track, player }: { track: Track; player: Player })
       x: track.axis(along),
       frames: track.axis("frame"),
       plots: [
-        plot(
-          `Translation (${unit})`,
-          `translation_${unit}`,
-          "This grain is outside the measured range or region.",
-        ),
+        plot(`Translation (${unit})`, `translation_${unit}`, "No position of this grain was measured."),
         plot("Rotation (°)", "rotation_deg", NO_ROTATION),
       ],
     };
