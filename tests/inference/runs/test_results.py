@@ -80,7 +80,9 @@ def test_the_csv_follows_the_videos_calibration_and_capture_rate(read, video):
     assert pebble.time_s.iloc[-1] == pytest.approx(11 / 240)
     assert np.allclose(pebble.vx_mm_s, 2 * 0.5 * 240) and np.allclose(pebble.omega_deg_s, 3 * 240)
     assert bead.rotation_deg.isna().all()
-    assert response["Content-Disposition"] == f'attachment; filename="clip-run{run.pk}-measurements-draft.csv"'
+    assert (
+        response["Content-Disposition"] == f'attachment; filename="clip-run{run.pk}-measurements-draft.csv"'
+    )
 
 
 @pytest.mark.parametrize(("frame_count", "track_id"), [(12, 1), (12, 2), (7, 2), (5, 2)])
