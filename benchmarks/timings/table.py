@@ -46,7 +46,7 @@ class Table:
         lap, began_cpu_s, began_s = Lap(), cpu_s(), time.perf_counter()
         yield lap
         lap.seconds = lap.seconds or time.perf_counter() - began_s
-        self.add(feature, interface, lap, f"CPU {duration(cpu_s() - began_cpu_s)}")
+        self.add(feature, interface, lap, f"CPU {duration(cpu_s() - began_cpu_s):<8}{_progress([lap])}")
 
     def markdown(self) -> str:
         lines = ["| Feature | Through | Usual | Ten times | Growth | Progress |", "|---|---|--:|--:|--:|---|"]
