@@ -9,6 +9,7 @@ from pypdf import PdfReader
 
 from inference.engine.simulate import SimulateOptions, simulate
 from tests.browser.lab import Lab, choose, opened_dialog, picture_point
+from tests.live import PATIENCE_S
 
 CALIBRATED = {"mm_per_px": 0.5, "capture_fps": 30}
 
@@ -81,8 +82,10 @@ def test_a_draft_and_then_an_issued_report(page, admin, live_site, turntable):
     lab = Lab.seeded(live_site, turntable, calibration=CALIBRATED)
 
     def download(row):
+        link = page.get_by_role("row", name=row).get_by_role("link", name="Download")
+        expect(link).to_be_visible(timeout=1000 * PATIENCE_S)
         with page.expect_download() as waiting:
-            page.get_by_role("row", name=row).get_by_role("link", name="Download").click()
+            link.click()
         return waiting.value.path()
 
     page.goto(lab.url("report?tab=downloads"))

@@ -26,15 +26,17 @@ const boxList = (points: Point[]) => {
 };
 
 const MOST_SWALLOWED = 0.4;
+const MOST_ENCLOSED = 5; // A few small grains may lie on a large one.
 
-/** For a small grain, SAM often answers with its neighbours, even when told to leave them out. */
+/** For a small or clear grain, SAM often answers with its neighbours, or the whole bed, even when told not to. */
 function isOutlinedAlready(points: number[][], shapes: Shape[]): boolean {
   const answer = figureOf({ shape_type: "polygon", points });
   const inside = shapes
     .filter(isOutline)
     .map(figureOf)
     .filter(({ box }) => encloses(answer, middleOf(box)));
-  return inside.reduce((sum, { areaPx2 }) => sum + areaPx2, 0) > MOST_SWALLOWED * answer.areaPx2;
+  const swallowedPx2 = inside.reduce((sum, { areaPx2 }) => sum + areaPx2, 0);
+  return inside.length > MOST_ENCLOSED || swallowedPx2 > MOST_SWALLOWED * answer.areaPx2;
 }
 
 /** Turns clicks into saved outlines, in order, so that nobody has to wait before the next click. */

@@ -227,6 +227,15 @@ test("a click beside a grain never outlines that grain again", async () => {
   expect(areas()).toEqual([2500, 64]);
 });
 
+test("a click is never answered with the whole bed, however little of it is outlined", async () => {
+  const outline = async () => square(0, 0, 100).points;
+  const grains = Array.from({ length: 6 }, (_, at) => square(15 * at, 0, 10));
+  const { editor, click, areas } = await bench("outline", grains, { outline });
+  click(50, 50);
+  await vi.waitFor(() => expect(editor.notice?.text).toContain("Drag a box"));
+  expect(areas()).toHaveLength(6);
+});
+
 test("axes arrive in the order in which they were made, whichever id comes first", async () => {
   const answers: ((ids: number[]) => void)[] = [];
   const takeGroupIds = () => new Promise<number[]>((resolve) => answers.push(resolve));

@@ -15,8 +15,7 @@ import { dateTime, quantity } from "@/ui/format";
 import { RowMenu } from "@/ui/RowMenu";
 import { Facts } from "@/ui/Section";
 import { LossPlot } from "./LossPlot";
-
-const WEAK_F1 = 0.8;
+import { WeakModelNote } from "./WeakModelNote";
 
 export function ModelCard({ model, onFineTune }: { model: Model; onFineTune(): void }) {
   const video = use(VideoContext);
@@ -71,12 +70,7 @@ export function ModelCard({ model, onFineTune }: { model: Model; onFineTune(): v
       <SimpleGrid cols={2} spacing="xl">
         <Stack gap="xs">
           {model.ready ? <Facts facts={facts} /> : job && <JobProgress job={job} title="In training" />}
-          {(model.training_f1 ?? 1) < WEAK_F1 && (
-            <Text size="xs" c="yellow">
-              It misses many grains even in its own training frames. Check that every grain there is outlined,
-              or train for more steps.
-            </Text>
-          )}
+          <WeakModelNote model={model} />
         </Stack>
         {job && job.losses.length > 1 && <LossPlot job={job} height={96} />}
       </SimpleGrid>
