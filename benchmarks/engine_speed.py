@@ -49,8 +49,9 @@ def main():
             )
         return summary.frame_count
 
-    ours = frames_per_s(granreview)
+    granreview()  # Every job has a process of its own, so memory is that of one analysis.
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    ours = frames_per_s(granreview)
     print(f"GranReview, to the CSV: {ours:.1f} frames/s, peak {peak_mb:.0f} MB")
 
     # Untrained weights. With torchvision's defaults it sees 1067 x 800 pixels and keeps 100 grains.

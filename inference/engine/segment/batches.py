@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 
 LIGHT_CROP_PX, EXACT_CROP_PX = 160, 256
 ENCODE_BATCH = 4
+REPAINTED_SHARE = 0.5  # For the light network only: the exact one has seen many stones already.
 
 
 def fresh_crops(examples: list[Example], zoom_spread: float, seed: int) -> Batches:
-    cropper = Cropper(examples, LIGHT_CROP_PX, zoom_spread, seed)
+    cropper = Cropper(examples, LIGHT_CROP_PX, zoom_spread, seed, REPAINTED_SHARE)
 
     def batch(size: int) -> tuple[list[Tensor], Tensor]:
         pictures, targets = map(torch.from_numpy, cropper.batch(size))

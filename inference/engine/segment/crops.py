@@ -9,14 +9,16 @@ from inference.engine.segment.targets import Example
 
 UPRIGHT_SHARE = 0.5  # A rig's lamp stays put, so these crops teach which side of a grain is in shadow.
 NOISE_PX = 512
-REPAINTED_SHARE = 0.5
 TONE_MEAN, TONE_SD, MARKING_SD = -0.1, 0.3, 0.08  # In log intensity.
 
 
 class Cropper:
-    def __init__(self, examples: list[Example], size_px: int, zoom_spread: float, seed: int) -> None:
+    def __init__(
+        self, examples: list[Example], size_px: int, zoom_spread: float, seed: int, repainted_share: float = 0
+    ) -> None:
         """`zoom_spread` is the largest change of size, as a natural logarithm."""
         self.examples, self.size_px, self.zoom_spread = examples, size_px, zoom_spread
+        self.repainted_share = repainted_share
         self.rng = np.random.default_rng(seed)
         self.noise = self.rng.standard_normal((NOISE_PX + size_px, NOISE_PX + size_px, 1), np.float32)
         shares = np.array([len(example.centres_px) for example in examples], float)
@@ -46,7 +48,7 @@ class Cropper:
         picture = warp(example.rgb, cv2.INTER_LINEAR)
         if example.has_classes:  # Numbers cannot be averaged.
             targets[..., 3] = warp(example.targets, cv2.INTER_NEAREST)[::MAP_STRIDE, ::MAP_STRIDE, 3]
-        elif rng.random() < REPAINTED_SHARE:
+        elif self.repainted_share and rng.random() < self.repainted_share:
             picture = self._repaint(picture, warp(example.targets, cv2.INTER_NEAREST)[..., 3])
         return self._relight(picture), targets
 

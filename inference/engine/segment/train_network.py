@@ -16,6 +16,7 @@ from inference.engine.model_file import ModelInfo, read_info, write_model
 from inference.engine.options import MAX_CLASSES, TrainOptions
 from inference.engine.progress import OnProgress, Progress
 from inference.engine.segment.agreement import f1_against
+from inference.engine.segment.backdrop import backdrop
 from inference.engine.segment.batches import encoded_crops, fresh_crops
 from inference.engine.segment.fit import fit
 from inference.engine.segment.network_segmenter import NetworkSegmenter, build_network, load_network
@@ -60,6 +61,8 @@ def train_network(
         on_progress(Progress("Reading the labels", at + 1, len(pictures)))
     if not any(example.targets[..., 0].any() for example in examples):
         raise InputError("Every labelled grain lies outside its picture.")
+    if all(labels.regions for labels in pictures) and (empty := backdrop(examples, options.seed)):
+        examples.append(empty)
 
     if info.network == "light":
         learner, batches = network, fresh_crops(examples, zoom_spread, options.seed)

@@ -23,6 +23,7 @@ NOISE_GAIN = 2.0  # Neighbouring edge points, and neighbouring looks, err togeth
 SHIFT_SHARE, TURN_SHARE = 0.65, 0.5  # Of a row's uncertainty, what is drift and not noise.
 TAILS = 3  # A smaller number discounts a wild offset more.
 SHIFT_GROWTH = 0.9
+USUAL_MISFIT = 0.13
 ROUNDS = 5
 SUSPECT_TURN, DISPUTED_TURN = np.radians(6), np.radians(7.5)
 
@@ -115,6 +116,10 @@ def _compare(ledger: Ledger, rows: NDArray[np.void], edges: NDArray[np.void]) ->
     rows, looks, offsets = rows[own], np.zeros(len(keys), LOOK), np.zeros(len(keys), OFFSET)
     edges_px = (edges["edges_px"][at] - as_points(rows["pose"])[:, None]) * np.exp(-1j * rows["pose"][:, 2:])
     fit_offsets(edges_px.astype(np.complex64), ledger.shapes_px(rows["id"]), offsets)
+    # In a pile, an outline that keeps changing says little, however well each look fits.
+    restless = np.maximum((1 - ledger.entries["usual_iou"][rows["id"]]) / USUAL_MISFIT, 1) ** 4
+    offsets["shift_variance"] *= restless
+    offsets["turn_variance"] *= restless
     looks["key"], looks["offset"] = keys, offsets
     looks["drift_px"] = SHIFT_SHARE * rows["position_sd_px"]
     looks["drift_turn"] = TURN_SHARE * np.nan_to_num(rows["angle_sd"])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from granreview.replacing import replacing
 from inference.engine.track.grain import FIT, GRAIN
 from inference.engine.track.ledger import ENTRY
 from inference.engine.track.moment import ROW, Moment
@@ -19,22 +20,21 @@ NOTES = np.dtype([("index", "i8"), ("checked", "?"), ("clarity", "f8"), ("blur",
 def save(tracker: RigidTracker, path: Path) -> None:
     roster, ledger, lamp = tracker.roster, tracker.ledger, tracker.locator.lamp
     notes = [(one.index, one.checked, one.clarity, one.blur, _checksum(one)) for one in tracker.moments]
-    partial = path.with_suffix(".partial.npz")
-    np.savez(
-        partial,
-        notes=np.array(notes, NOTES),
-        rows=np.stack([moment.rows(roster) for moment in tracker.moments], dtype=ROW),
-        grains=roster.grains,
-        fits=roster.fits,
-        tracks=roster.tracks,
-        last_id=roster.last_id,
-        entries=ledger.entries,
-        labels=np.array([*ledger.labels], str),
-        lamp_table=lamp.table,
-        lamp_sums=lamp.sums,
-        spare_looks=tracker.spare_looks,
-    )
-    partial.replace(path)
+    with replacing(path) as partial, partial.open("wb") as file:
+        np.savez(
+            file,
+            notes=np.array(notes, NOTES),
+            rows=np.stack([moment.rows(roster) for moment in tracker.moments], dtype=ROW),
+            grains=roster.grains,
+            fits=roster.fits,
+            tracks=roster.tracks,
+            last_id=roster.last_id,
+            entries=ledger.entries,
+            labels=np.array([*ledger.labels], str),
+            lamp_table=lamp.table,
+            lamp_sums=lamp.sums,
+            spare_looks=tracker.spare_looks,
+        )
 
 
 def restore(tracker: RigidTracker, path: Path, moments_of: Callable[[int, int], Iterator[Moment]]) -> None:

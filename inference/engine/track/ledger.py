@@ -25,6 +25,7 @@ ENTRY = np.dtype(
         ("outline_px", "f4", (OUTLINE_POINTS, 2)),  # About the centre.
         ("centre_px", "c16"),  # From the anchor.
         ("centre_sd_px", "f8"),
+        ("usual_iou", "f8"),
         ("real", "?"),
         ("cue_strength", "f8"),
         ("votes", "u4", MAX_CLASSES),
@@ -67,6 +68,7 @@ class Ledger:
         entries["outline_px"][ids] = as_pairs(outlines_px - centres_px[:, None])
         entries["centre_px"][ids] = centres_px - as_points(grains["anchor_px"][slots])
         entries["centre_sd_px"][ids] = centre_sd_px(roster.diameters_px(slots), tracks["usual_iou"])
+        entries["usual_iou"][ids] = tracks["usual_iou"]
         glimpse = tracks["shadowed"] & (tracks["views"] < KNOWN_VIEWS) & ~tracks["active"]
         entries["real"][ids] = (tracks["score_sum"] >= MIN_SCORE * tracks["chances"]) & ~glimpse
         entries["cue_strength"][ids] = strengths(tracks)

@@ -13,6 +13,7 @@ from inference.engine.model_file import read_info
 from inference.engine.options import TrainOptions
 from inference.engine.segment import load_segmenter, network_segmenter
 from inference.engine.segment.agreement import f1_against
+from inference.engine.segment.backdrop import backdrop
 from inference.engine.segment.fit import fit
 from inference.engine.segment.targets import make_example, sort_labels
 from inference.engine.training import train
@@ -82,6 +83,17 @@ def test_training_goes_on_with_a_smaller_batch_after_running_out_of_memory():
     network.register_forward_pre_hook(small_memory)
     assert len(list(fit(network, batches, 8, 3, 1))) == 3
     assert sizes == [8, 4, 2, 2, 2]
+
+
+def test_a_backdrop_is_made_only_of_known_background():
+    rgb = np.full((100, 200, 3), 250, np.uint8)
+    rgb[:, :100] = 40
+    rgb[21:39, 21:39] = 250
+    shapes = [circle(30, 30, 14), Shape(REGION, "rectangle", [[0, 0], [100, 100]])]
+    labels = sort_labels(LabelledImage("a", rgb.view, shapes), TrainOptions())
+    empty = backdrop([make_example(labels, ["grain"], 1, 20)], seed=0)
+    assert np.median(empty.rgb) == 40 and empty.rgb.max() < 60
+    assert not empty.targets[..., 0].any() and empty.targets[..., 2].all()
 
 
 def test_only_the_labelled_region_counts_and_not_what_is_ignored():
