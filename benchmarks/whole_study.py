@@ -282,8 +282,9 @@ class Study:
             first.click()
             self.look(page, "suspect")
         place = page.get_by_test_id("reason")
-        while not approve.is_visible():  # Nobody reads them here: each proposal is taken.
-            page.keyboard.press("Enter" if place.is_visible() else "]")
+        while not approve.is_visible():  # Nobody reads them here: each quick fix is taken.
+            slow = page.get_by_role("button", name=re.compile("^Follow track")).is_visible()
+            page.keyboard.press("k" if slow else "Enter" if place.is_visible() else "]")
             page.wait_for_timeout(1000)
         approve.click()
         opened_dialog(page)
