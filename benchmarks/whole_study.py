@@ -319,7 +319,7 @@ class Study:
         if self.pictures:
             saving.value.save_as(self.pictures / "report.pdf")
 
-    def fail(self) -> None:
+    def upload_a_damaged_file(self) -> None:
         page = self.supervisor
         page.goto(f"/projects/{self.lab.project}")
         button(page, "Add footage").click()
@@ -327,11 +327,6 @@ class Study:
         opened_dialog(page).get_by_label("Files", exact=True).set_input_files(damaged)
         expect(page.get_by_role("alert", name="Reading cut.mp4 failed")).to_be_visible()
         self.look(page, "failed upload")
-        page.goto(self.lab.url("analyse"))
-        button(page, "Start analysis").click()
-        button(page.get_by_role("region", name="Analysis", exact=True), "Cancel").click()
-        expect(page.get_by_role("link", name="Analyse again")).to_be_visible()
-        self.look(page, "cancelled analysis")
 
     def look_at_everything(self) -> None:
         self.look_around(self.supervisor, "full", f"/projects/{self.lab.project}/", screens.PROJECT)
@@ -351,7 +346,7 @@ STEPS = (
     Study.review,
     Study.sign_off_and_report,
     Study.look_at_everything,
-    Study.fail,
+    Study.upload_a_damaged_file,
 )
 
 
