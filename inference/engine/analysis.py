@@ -21,6 +21,11 @@ MODEL_MADE = Notice(
     "model_made_labels",
     "The model learnt from labels that SAM made and no person checked. Look at the outlines.",
 )
+WEAK_F1 = 0.8
+WEAK_MODEL = Notice(
+    "weak_model",
+    "The model gets many grains wrong even in its own training frames. Look at the outlines.",
+)
 MOTION_ALONE = Notice(
     "motion_alone",
     "Only a maskrcnn-deepsort model has appearance descriptors, so Deep SORT matched by motion alone.",
@@ -73,6 +78,7 @@ def analyse(
             source, segmenter, tracker, settings, writer, options, on_progress
         )
     notices = find_notices(Result(folder).blocks()) + [MODEL_MADE] * info.model_made_labels
+    notices += [WEAK_MODEL] * (info.training_f1 is not None and info.training_f1 < WEAK_F1)
     notices += [FROM_MASKS] * (tracker != "rigid")
     notices += [MOTION_ALONE] * (tracker == "deepsort" and info.method != "maskrcnn-deepsort")
     if settings.max_instances and info.method != "rigid":

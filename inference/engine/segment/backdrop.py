@@ -31,7 +31,10 @@ def backdrop(examples: list[Example], seed: int) -> Example | None:
         return None
     sheet = np.full((SIDE_PX + 4 * reach,) * 2 + (3,), pieces[0].mean((0, 1)), np.float32)
     for at in rng.permutation(len(pieces)):
-        piece, (top, left) = np.rot90(pieces[at], rng.integers(4)), rng.integers(SIDE_PX + 2 * reach, size=2)
+        piece, (top, left) = (
+            np.rot90(pieces[at], int(rng.integers(4))),
+            rng.integers(SIDE_PX + 2 * reach, size=2),
+        )
         along = np.arange(len(piece)) - len(piece) // 2
         cover = ((len(piece) / 2 - np.hypot(along, along[:, None])) / 2).clip(0, 1)[..., None]
         under = sheet[top : top + len(piece), left : left + len(piece)]

@@ -64,3 +64,10 @@ def test_bad_input_gets_one_sentence_and_leaves_an_earlier_result(more, message,
 def test_two_analyses_do_not_share_a_folder(tmp_path):
     with FileLock(tmp_path / ".working/lock"), pytest.raises(SystemExit, match="Another analysis"):
         analyze(clip(seed=6, frames=31) / "clip.mp4", tmp_path)
+
+
+def test_a_model_that_fails_on_its_own_frames_is_named_in_the_result(tmp_path, capsys):
+    folder, weak = clip(seed=6, frames=31), tmp_path / "weak"
+    main(["train", str(folder / "labels"), "--out", str(weak), "--steps", "1"])
+    main(["analyze", str(folder / "clip.mp4"), "--model", str(weak), "--out", str(tmp_path / "out")])
+    assert "wrong even in its own training frames" in capsys.readouterr().err

@@ -3,7 +3,7 @@ import type { Model } from "@/api/types";
 
 const WEAK_F1 = 0.8;
 
-/** Also shown beside results, since an analysis can be started before its model is trained. */
+/** Its analyses carry a notice of their own, from the engine. */
 export function WeakModelNote({ model }: { model?: Model }) {
   if ((model?.training_f1 ?? 1) >= WEAK_F1) return null;
   return (

@@ -6,10 +6,9 @@ import { useVideo } from "@/app/context";
 import { isActive } from "@/app/events";
 import { JobProgress } from "@/app/JobProgress";
 import { measurementsLink, videoLink } from "@/app/links";
-import { isAbandoned, useChosenRun, useModels } from "@/app/lists";
+import { isAbandoned, useChosenRun } from "@/app/lists";
 import { NextStepButton } from "@/app/steps";
 import type { Player } from "@/canvas/player";
-import { WeakModelNote } from "@/screens/models/WeakModelNote";
 import { dateTime, quantity } from "@/ui/format";
 import { Facts, Section } from "@/ui/Section";
 
@@ -35,14 +34,12 @@ export function RunSelect() {
 
 export function RunSection({ run, job }: { run: Run; job?: Job }) {
   const video = useVideo();
-  const model = useModels().data?.find(({ id }) => id === run.model);
   return (
     <Section title="Analysis">
       <RunSelect />
       {run.finished ? (
         <>
           <Facts facts={{ Tracks: quantity(run.track_count), Model: run.model_name }} />
-          <WeakModelNote model={model} />
           {run.track_count === 0 && (
             <Text size="xs" c="yellow">
               No grain was found. Label a frame of this video and train again, or give the grains' diameter.
