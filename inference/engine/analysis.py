@@ -3,10 +3,10 @@
 import hashlib
 import math
 import shutil
-from importlib.metadata import version
 from pathlib import Path
 
 from annotation.media import FrameSource
+from granreview import __version__
 from granreview.errors import InputError
 from inference.engine.model_file import read_info
 from inference.engine.notices import find_notices
@@ -92,7 +92,7 @@ def analyse(
 
 
 def _digest(source: FrameSource, model: Path | None, options: AnalyseOptions) -> str:
-    digest = hashlib.sha256(repr((version("granreview"), options)).encode())
+    digest = hashlib.sha256(repr((__version__, options)).encode())
     for frame in source.frames(0, 1):
         digest.update(frame.gray().tobytes())
     if model:

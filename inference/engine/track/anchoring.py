@@ -56,7 +56,7 @@ def anchored_rows(ledger: Ledger, spool: Spool) -> Iterator[NDArray[np.void]]:
     )
     turns = smooth_drift(keys, offsets["turn"], offsets["turn_variance"], looks["drift_turn"])
     # A single look that is far off, where neither it nor the track is sure, may be the only sign of a slip.
-    unsure = (2 * looks["drift_turn"]) ** 2
+    unsure = (looks["drift_turn"] / TURN_SHARE) ** 2
     disputed = keys[
         np.abs(offsets["turn"]) * unsure > DISPUTED_TURN * (unsure + 2.25 * offsets["turn_variance"])
     ]
