@@ -1,12 +1,12 @@
 """Uploads a large video as the browser does, has it read, and watches the memory.
 
-python -m benchmarks.big_upload [GIGABYTES]
+python -m benchmarks.big_upload [GIGABYTES] [--used]
 """
 
-import sys
 import tempfile
 import threading
 import time
+from argparse import ArgumentParser
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,7 +14,7 @@ import av
 import numpy as np
 import psutil
 
-from tests.live import LiveSite
+from tests.live import Client, LiveSite
 
 CHUNK_BYTES = 8 * 2**20
 SIZE_PX = (1600, 1200)
@@ -32,13 +32,31 @@ def write_video(path: Path, size_bytes: float) -> None:
             container.mux(stream.encode(frame))
 
 
-def main(folder: Path, gigabytes: float) -> None:
+def memory_of(process: psutil.Process) -> str:
+    memory = process.memory_info()
+    files_bytes = getattr(memory, "shared", 0)  # Only Linux says.
+    return f"{memory.rss / 1e6:.0f} MB, of which {files_bytes / 1e6:.0f} MB are mapped libraries and files"
+
+
+def use_as_a_lab_does(client: Client) -> None:
+    """Runs the demo and reads its results, which loads the measuring libraries."""
+    demo = client.call("POST", "demo/")
+    client.finished(demo["job"])
+    [run] = client.call("GET", f"projects/{demo['project']['id']}/runs/")
+    client.finished(run["job"])
+    for path in ("window/?start=0&stop=90", "tracks/1/", "measurements.csv", "review/"):
+        client.get(f"runs/{run['id']}/{path}").raise_for_status()
+
+
+def main(folder: Path, gigabytes: float, used: bool) -> None:
     path = folder / "large.avi"
     write_video(path, gigabytes * 1e9)
     size_bytes, peaks_bytes, done = path.stat().st_size, {}, threading.Event()
     with LiveSite(folder) as site:
         client = site.sign_in()
         [web] = site.processes("web.serve")
+        if used:
+            use_as_a_lab_does(client)
 
         def watch() -> None:
             while not done.wait(0.05):
@@ -47,7 +65,7 @@ def main(folder: Path, gigabytes: float) -> None:
                         peaks_bytes[process] = max(peaks_bytes.get(process, 0), process.memory_info().rss)
 
         before = set(site.processes())
-        print(f"Web server at rest: {web.memory_info().rss / 1e6:.0f} MB")
+        print(f"Web server at rest: {memory_of(web)}")
         threading.Thread(target=watch, daemon=True).start()
         project = f"projects/{client.call('POST', 'projects/', name='Large')['id']}/"
         upload = client.call("POST", f"{project}uploads/", files=[{"name": path.name, "size": size_bytes}])[
@@ -69,5 +87,9 @@ def main(folder: Path, gigabytes: float) -> None:
 
 
 if __name__ == "__main__":
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("gigabytes", type=float, nargs="?", default=5)
+    parser.add_argument("--used", action="store_true", help="on a server that has served an analysis")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), float(sys.argv[1]) if sys.argv[1:] else 5)
+        main(Path(scratch), arguments.gigabytes, arguments.used)

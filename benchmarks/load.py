@@ -19,6 +19,7 @@ import httpx
 import numpy as np
 from websockets.asyncio.client import connect
 
+from benchmarks.big_upload import memory_of
 from tests.live import ROOT, LiveSite
 from tests.team import TeamServers
 
@@ -165,9 +166,7 @@ class Person:
         ):
             self.tasks.create_task(self.act_forever(gate))
             async for message in socket:
-                self.hear(event := json.loads(message))
-                if event["kind"] == "job.updated" and event["data"]["job"]["finished_at"]:
-                    self.fetch("other refreshes", f"projects/{self.project}/models/")
+                self.hear(json.loads(message))
 
     def fetch(self, name, path):
         self.tasks.create_task(self.ask(name, path))
@@ -187,9 +186,12 @@ class Annotator(Person):
     def __init__(self, *common, video):
         super().__init__(*common)
         self.video, self.frame, self.sent_at_s, self.refreshing = video, -1, {}, False
-        self.handed_in = set()
+        self.handed_in, self.queue, self.user = set(), None, None
 
     async def arrive(self):
+        if self.user is None:
+            self.user = (await self.ask("open a frame", "session/")).json()["user"]["id"]
+            await self.read_queue()
         self.frame = (self.frame + 1) % FRAMES_A_VIDEO
         self.path = f"videos/{self.video}/frames/{self.frame}/"
         shapes = (await self.ask("open a frame", f"{self.path}labels/")).json()["shapes"]
@@ -214,7 +216,16 @@ class Annotator(Person):
                 self.refreshing = True
                 self.tasks.create_task(self.refresh())
         elif event["kind"].startswith("frame."):
-            self.fetch("other refreshes", f"projects/{self.project}/queue/?mine=true")
+            video, assignee = event["data"]["video"], event["data"]["assignee"]
+            if self.queue is None or assignee == self.user or video in self.queue:
+                self.tasks.create_task(self.read_queue())
+            if video == self.video:
+                self.fetch("other refreshes", f"videos/{video}/labelled-frames/")
+
+    async def read_queue(self):
+        self.queue = None
+        rows = (await self.ask("other refreshes", f"projects/{self.project}/queue/?mine=true")).json()
+        self.queue = {row["video"] for row in rows}
 
     async def refresh(self):
         await asyncio.sleep(2)
@@ -259,6 +270,7 @@ class Reviewer(Person):
         if moved:
             for start in (0, 90):
                 await self.ask("outlines", f"runs/{self.run}/window/?start={start}&stop={start + 90}")
+            self.fetch("other refreshes", f"{self.path}notes/")
         await asyncio.gather(
             self.ask("suspects", f"{self.path}suspects/"), self.ask("log", f"{self.path}log/")
         )
@@ -323,7 +335,8 @@ def measure(site, made, seconds):
     record = asyncio.run(work_for(site.url, made, client.call("GET", project)["last_event"], seconds, cpu_s))
     states = [client.call("GET", f"jobs/{job['id']}/")["state"] for job in analyses]
     assert states[-1] == "queued" and "failed" not in states, "An analysis must run all the time."
-    print(f"{states.count('done')} analyses finished meanwhile.\n")
+    print(f"{states.count('done')} analyses finished meanwhile.")
+    print(f"The web server holds {memory_of(web)}.\n")
     print(f"{'Request':<24}{'Count':>8}{'Failed':>8}{'Median ms':>12}{'95% ms':>10}")
     for name, times_s in sorted(record.items()):
         show(name, times_s)

@@ -37,9 +37,9 @@ def apply_edits(
     current = {
         uid: from_json(text) for uid, text in store.texts(labelled, (edit.id for edit in edits)).items()
     }
-    rival_texts = labelled.shapes.filter(kind=StoredShape.Kind.RIVAL).values_list("json", flat=True)
-    rivals = {(rival["rival_of"], rival["version"]): rival for rival in map(from_json, rival_texts)}
-    deleted_by = _deletions(labelled, {edit.base for edit in edits if edit.base and edit.id not in current})
+    rivals = _rivals(labelled) if labelled.rival_count else {}
+    absent = {edit.base for edit in edits if edit.base and edit.id not in current}
+    deleted_by = _deletions(labelled, absent) if absent else set()
     changes: dict[str, Record | None] = {}
     clashes: list[dict[str, Any]] = []
     for edit in edits:
@@ -54,6 +54,11 @@ def apply_edits(
                 changes[rival_id] = edit.shape | {"rival_of": edit.id}
             clashes.append({"id": edit.id, "rival": rival_id, "author": theirs["author"] if theirs else None})
     return store.write(labelled, actor, changes, summary or _describe(edits), batch, clashes=clashes)
+
+
+def _rivals(labelled: LabelledFrame) -> dict[tuple[str, str | None], Record]:
+    texts = labelled.shapes.filter(kind=StoredShape.Kind.RIVAL).values_list("json", flat=True)
+    return {(rival["rival_of"], rival["version"]): rival for rival in map(from_json, texts)}
 
 
 def _deletions(labelled: LabelledFrame, batches: set[str]) -> set[tuple[str, str]]:

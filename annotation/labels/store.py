@@ -166,7 +166,8 @@ def _recount(labelled: LabelledFrame) -> None:
 
 def _note_names(video: Video, actor: User | None, saved: list[Packed]) -> None:
     highest = max((shape.group_id or 0 for shape in saved), default=0)
-    Video.with_binned.filter(pk=video.pk, last_group_id__lt=highest).update(last_group_id=highest)
+    if highest > video.last_group_id:  # Which only ever rises.
+        Video.with_binned.filter(pk=video.pk, last_group_id__lt=highest).update(last_group_id=highest)
     ensure_classes(video.project_id, actor, [shape.label for shape in saved])
 
 

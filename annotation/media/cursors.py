@@ -1,9 +1,10 @@
 """Single frames on demand. Decoders are left where they stopped, so stepping does not seek each time."""
 
+import gc
 import threading
 from collections import deque
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from annotation.media import open_source
@@ -14,6 +15,7 @@ from granreview.errors import InputError
 _OPEN_VIDEOS = 3
 _CURSORS_PER_VIDEO = 2
 _KEPT_PIXELS = 24_000_000  # By each cursor, in frames that it has just passed.
+_IDLE_S = 300
 
 
 class _Cursor:
@@ -60,11 +62,28 @@ class _Reader:
 
 _reader = lru_cache(maxsize=_OPEN_VIDEOS)(_Reader)
 _opening = threading.Lock()
+_used = threading.Event()
+
+
+@cache
+def _start_closing_idle_readers() -> None:
+    """Decoders and their frames can hold hundreds of megabytes, and Windows deletes no open file."""
+
+    def close_when_idle() -> None:
+        while _used.wait():
+            _used.clear()
+            if not _used.wait(_IDLE_S):
+                _reader.cache_clear()
+                gc.collect()  # A container and its streams refer to each other.
+
+    threading.Thread(target=close_when_idle, daemon=True).start()
 
 
 def frame_at(path: Path, index: int) -> Frame:
     """For footage that never changes on disk."""
     with _opening:
+        _start_closing_idle_readers()
+        _used.set()
         reader = _reader(path)
     if (frame := reader.frame(index)) is None:
         raise InputError(f"{path.name} has no frame {index}.")

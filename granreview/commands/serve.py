@@ -31,10 +31,11 @@ def run(arguments: Namespace) -> None:
 
     from granreview.backup import migrate
     from granreview.jobs import Queue
+    from granreview.server import memory
     from granreview.server.residents import RESIDENTS
     from granreview.server.supervisor import Service, Supervisor
 
-    services = [Service("web server", "granreview.server.web.serve", (host, port))]
+    services = [Service("web server", "granreview.server.web.serve", (host, port), memory.ENV)]
     services += [Service(f"{name} process", call, essential=False) for name, call in RESIDENTS.items()]
     queues = [queue for queue in Queue if not (arguments.no_compute and queue == Queue.COMPUTE)]
     try:

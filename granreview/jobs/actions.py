@@ -144,7 +144,6 @@ def _change(row: QuerySet[Job], actor: User | None = None, /, **values: Any) -> 
 
 def _announce(job: Job, actor: User | None = None) -> Event:
     """The event carries the whole job, so it replaces the last progress report instead of piling up."""
-    event = record_event("job.updated", job.project_id, actor, job=JobSerializer(job).data)
-    if job.progress_event:
+    if job.progress_event:  # First: recording locks the project, and its edits wait from then on.
         Event.objects.filter(project=job.project_id, number=job.progress_event).delete()
-    return event
+    return record_event("job.updated", job.project_id, actor, job=JobSerializer(job).data)

@@ -8,6 +8,6 @@ from granreview.server.processes import give_way
 
 def run_attempt(job_id: str, token: str) -> None:
     if job := Job.objects.filter(pk=job_id, token=token).first():
-        if KINDS[job.kind].queue == Queue.COMPUTE:
+        if KINDS[job.kind].queue != Queue.SHORT:  # Someone is waiting for a short one.
             give_way()
         execute(job)

@@ -15,6 +15,7 @@ from starlette.responses import FileResponse, JSONResponse
 from granreview.disk import is_disk_full
 from granreview.errors import DISK_FULL
 from granreview.files import StoredFile
+from granreview.server.turns import Turns
 
 VIEWS_AT_ONCE = 64
 
@@ -26,6 +27,7 @@ class HttpHandler(ASGIHandler):
         self._respond = sync_to_async(
             self._respond_now, thread_sensitive=False, executor=ThreadPoolExecutor(VIEWS_AT_ONCE, "view")
         )
+        self._turns = Turns()
 
     async def handle(self, scope: Any, receive: Any, send: Any) -> None:
         """Django stores the whole body before any view can refuse it, so the limit is checked here."""
@@ -53,7 +55,8 @@ class HttpHandler(ASGIHandler):
             close_old_connections()  # Before the body is sent: a paused video keeps its request open.
 
     async def run_get_response(self, request: Any) -> HttpResponseBase:
-        response = await self._respond(request)
+        begin = self._turns.at_once if request.method == "POST" else self._turns.in_turn
+        response = await begin(lambda: self._respond(request))
         if isinstance(response, StoredFile):
             response.scope = request.scope
         elif isinstance(response, StreamingHttpResponse) and not response.is_async:

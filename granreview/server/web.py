@@ -1,11 +1,11 @@
 """The web server's process."""
 
 import errno
-import gc
 import socket
 import sys
 
 from granreview.errors import InputError
+from granreview.server import memory
 
 
 def free_port(host: str, port: int) -> int:
@@ -32,8 +32,9 @@ def serve(host: str, port: str) -> None:
     from granreview.asgi import application
 
     events.wake_sockets_with(feeds.wake)
+    memory.keep_arrow_from_pandas()
     get_resolver().check()  # Imports every view now instead of during the first request.
-    gc.freeze()  # Or every full collection would walk the imported modules, with all requests waiting.
+    memory.spare_modules_from_collection()
     # Each query lets go of the GIL, and by default waits 5 ms to get it back from a thread that computes.
     sys.setswitchinterval(0.0005)
     uvicorn.run(

@@ -139,7 +139,10 @@ def ledger_of(run: Run) -> Ledger:
     if not run.finished:
         raise Conflict("A run can be reviewed once its analysis has finished.")
     store = _store(run.folder, run.video.source_path, (run.folder / "result.json").stat().st_mtime_ns)
-    log = Entry.objects.filter(run=run).select_related("actor")
+    log, ledger = Entry.objects.filter(run=run), store.latest
+    stamps = log.filter(revision__gte=ledger.revision).values_list("created_at", flat=True)
+    if list(stamps) == [step.created_at for step in ledger.steps[-1:]]:
+        return ledger
     with store.lock:
         ledger = store.latest
         # What was read inside a transaction may have been rolled back since.
@@ -148,7 +151,8 @@ def ledger_of(run: Run) -> Ledger:
             and not log.filter(revision=ledger.revision, created_at=ledger.steps[-1].created_at).exists()
         ):
             ledger = store.empty
-        store.latest = advanced(ledger, list(log.filter(revision__gt=ledger.revision).defer("before")))
+        new = log.filter(revision__gt=ledger.revision).select_related("actor").defer("before")
+        store.latest = advanced(ledger, list(new))
         return store.latest
 
 

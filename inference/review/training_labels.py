@@ -1,12 +1,13 @@
 """Sending a reviewed frame back as labels."""
 
+import numpy as np
 from django.db import transaction
 
 from annotation.formats import IGNORE, Shape
 from annotation.labels import store
 from granreview.errors import Conflict, InputError
 from granreview.models import User
-from inference.engine.chains.chain import centres, pairs, turned
+from inference.engine.chains.chain import pairs, turned
 from inference.review.ledger import ledger_of
 from inference.review.table import Json
 from inference.runs.models import Run
@@ -17,13 +18,13 @@ def send_frame(run: Run, actor: User, *, frame: int) -> Json:
     """Other chains become areas to ignore, since they would otherwise be learnt as background."""
     ledger = ledger_of(run)
     verdicts = ledger.current_verdicts(run.video.calibration_revision)
-    poses = ledger.tracks.window(frame, frame + 1)[0].to_pandas()
+    poses = ledger.tracks.window(frame, frame + 1)[0]
     shapes = []
-    for row, centre in zip(poses.to_dict("records"), centres(poses), strict=True):
+    for row in poses.to_pylist():
         chain, verdict = ledger.chains.live[row["track_id"]], verdicts.get(row["track_id"])
         sure = verdict and verdict.state == "approved" and row.get("origin") != "bridged"
-        own = row.get("outline_px")
-        outline = turned(chain.outline, row["angle_deg"]) if own is None else own[::2] + 1j * own[1::2]
+        centre, own = complex(row["x_px"], row["y_px"]), row.get("outline_px")
+        outline = turned(chain.outline, row["angle_deg"]) if own is None else np.array(own).view(complex)
         shapes.append(
             Shape(chain.label if sure else IGNORE, "polygon", pairs(centre + outline).round(2).tolist())
         )

@@ -30,6 +30,9 @@ const STALE_AFTER: Record<string, readonly (keyof paths)[]> = {
   review: [CURVES, REVIEWS],
 };
 
+/** The lists that show a job of each kind, and so go stale when it ends. */
+const STALE_AFTER_JOB: Record<string, readonly (keyof paths)[]> = { train: [MODELS], analyse: [RUNS] };
+
 export function InProject() {
   const id = Number(useParams().projectId);
   // Not kept between visits: the feed starts from its `last_event`.
@@ -61,7 +64,8 @@ function KeepFresh() {
   }, [refused]);
   useProjectEvent<Topic & { job: Job }>("", ({ kind, data }) => {
     if (kind !== "job.updated") void refreshAbout(data, ...(STALE_AFTER[kind.split(".")[0]] ?? []));
-    else if (!isActive(data.job)) void refreshAbout(data.job.params as Topic, MODELS, RUNS);
+    else if (!isActive(data.job))
+      void refreshAbout(data.job.params as Topic, ...(STALE_AFTER_JOB[data.job.kind] ?? []));
   });
   return null;
 }

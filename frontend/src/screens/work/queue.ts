@@ -1,11 +1,12 @@
 import { useThrottledCallback } from "@mantine/hooks";
 import { use } from "react";
-import { api, refresh, refreshAbout, type Schemas, type Topic } from "@/api/client";
+import { api, queries, refresh, refreshAbout, type Schemas, type Topic } from "@/api/client";
 import { useHasRole, useProject, useUser, VideoContext } from "@/app/context";
 import { useProjectEvent } from "@/app/events";
 import { videoLink } from "@/app/links";
 
 export type FrameRow = Schemas["LabelledFrame"];
+type FrameEvent = Topic & { assignee?: number | null };
 
 const QUEUE = "/api/projects/{project_id}/queue/";
 export const LABELLED_FRAMES = "/api/videos/{video_id}/labelled-frames/";
@@ -23,18 +24,27 @@ export function useFreshFrames(): void {
   const open = use(VideoContext)?.id;
   // Every stroke of every annotator changes a count, but a video's screens show only that video's.
   const recount = useThrottledCallback(() => void refresh(open ? LABELLED_FRAMES : QUEUE), COUNTS_DELAY_MS);
-  useProjectEvent<Topic>("", ({ kind, data }) => {
+  const [me, queue] = [useUser().id, useQueueRequest()];
+  const isOthersWork = ({ video, assignee }: FrameEvent) => {
+    const known = queries.getQueryState<FrameRow[]>(api.queryOptions("get", QUEUE, queue).queryKey);
+    const settled = queue.params.query.mine && known?.fetchStatus === "idle";
+    return settled && assignee !== me && known.data?.every((row) => row.video !== video);
+  };
+  useProjectEvent<FrameEvent>("", ({ kind, data }) => {
     if (kind === "shapes.changed" && (!open || data.video === open)) recount();
+    else if (/^(frame|comment)\./.test(kind) && isOthersWork(data)) void refreshAbout(data, LABELLED_FRAMES);
     else if (/^(frame|comment|labels|video)\./.test(kind)) void refreshAbout(data, QUEUE, LABELLED_FRAMES);
   });
 }
 
-/** Frames that are assigned or handed in. While labelling, an annotator needs only their own. */
-export function useQueue() {
+/** While labelling, an annotator needs only their own frames. */
+function useQueueRequest() {
   const [labelling, reviews] = [use(VideoContext) !== null, useHasRole("reviewer")];
-  const params = { path: { project_id: useProject().id }, query: { mine: labelling && !reviews } };
-  return api.useQuery("get", QUEUE, { params });
+  return { params: { path: { project_id: useProject().id }, query: { mine: labelling && !reviews } } };
 }
+
+/** Frames that are assigned or handed in. */
+export const useQueue = () => api.useQuery("get", QUEUE, useQueueRequest());
 
 /** A person's frames that need work, the returned ones first. */
 export const toDo = (rows: FrameRow[], userId: number): FrameRow[] =>
