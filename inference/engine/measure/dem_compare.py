@@ -24,6 +24,7 @@ if TYPE_CHECKING:  # The web server imports this module, and pandas would add 30
 
 _MM = {"m": 1000, "cm": 10, "mm": 1, "um": 0.001}
 _SECONDS = {"s": 1, "ms": 0.001, "us": 1e-6}
+_LEAP_STEPS = 4  # A flat layer that is shaken also crosses half its own height in one step.
 
 
 class DemMapping(Document):
@@ -91,8 +92,16 @@ def measure_simulation(rows: "pd.DataFrame", experiment: Bed, design: Filter) ->
     duration_s = min(
         own_times_s[-1] - own_times_s[0], end_s - start_s + (experiment.frames_per_point - 1) / fps
     )
+    rows = rows.assign(diameter_mm=rows["diameter_mm"].fillna(experiment.sizes.by_number[1]))
+    if (leaps := _leaps(rows)).any():
+        warnings.append(
+            f"A particle leaps across the domain in {leaps.sum():,} of the steps, as at a periodic boundary. "
+            "It counts as a new particle after each leap, so speeds hold but translations come out short; "
+            "to avoid that, save unwrapped coordinates."
+        )
+        rows = rows.assign(particle=(leaps | (rows["particle"].diff() != 0)).cumsum())
     poses = _sampled(rows, own_times_s[0] + np.arange(int(duration_s * fps + 1.001)) / fps)
-    sizes = rows.groupby("particle")["diameter_mm"].first().fillna(experiment.sizes.by_number[1]).to_numpy()
+    sizes = rows.groupby("particle")["diameter_mm"].first().to_numpy()
     around = np.linspace(0, 2 * np.pi, OUTLINE_POINTS, endpoint=False)
     step = 2 * np.pi / OUTLINE_POINTS  # The polygon is widened to its circle's area.
     circle = np.column_stack([np.cos(around), np.sin(around)]) * np.sqrt(step / np.sin(step)) / 2
@@ -104,6 +113,14 @@ def measure_simulation(rows: "pd.DataFrame", experiment: Bed, design: Filter) ->
     return summarise_bed(
         Measurer([poses], grains, settings), survey_tracks([poses], grains, settings)
     ), warnings
+
+
+def _leaps(rows: "pd.DataFrame") -> "pd.Series[bool]":
+    """The rows that lie over half the domain from the particle's last, and much further than is usual."""
+    places = rows[["x_mm", "y_mm"]]
+    steps_mm = places.groupby(rows["particle"]).diff().abs()
+    least_mm = np.maximum((places.max() - places.min()) / 2, _LEAP_STEPS * steps_mm.median())
+    return (steps_mm.gt(least_mm) & steps_mm.gt(rows["diameter_mm"], axis=0)).any(axis=1)
 
 
 def _sampled(rows: "pd.DataFrame", times_s: NDArray[np.float64]) -> pa.Table:

@@ -75,3 +75,21 @@ def test_the_same_motion_simulated_finely_gives_the_same_results(tmp_path, prese
     assert not warnings and simulation.time == pytest.approx(experiment.time)
     assert simulation.means.speed == pytest.approx(experiment.means.speed, rel=0.002)
     assert simulation.means.omega_deg_s == pytest.approx(200, rel=1e-4)
+
+
+def test_a_particle_that_wraps_round_keeps_its_speed(tmp_path):
+    experiment = bed_of(poses_of(np.array([0, 80]) + 20 * TIME, TIMES, 0 * TIME))
+
+    def compare(place_mm):
+        lines = [
+            f"{step / 30},{particle},{place_mm(particle * 13 + step / 3)},{particle}"
+            for step in range(181)
+            for particle in range(4)
+        ]
+        mapping = MAPPING.model_copy(update={"length_unit": "mm"})
+        rows = read(tmp_path, "\n".join(["t,id,x,y", *lines]), mapping)
+        return measure_simulation(rows, experiment, design_filter(Calibration(), 30))
+
+    (endless, no_warnings), (periodic, [warning]) = compare(lambda x: x), compare(lambda x: x % 50)
+    assert not no_warnings and "in 4 of the steps" in warning
+    assert periodic.means.speed == pytest.approx(endless.means.speed) == pytest.approx(10)
