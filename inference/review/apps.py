@@ -34,7 +34,7 @@ def _edited(run: "Run", result: "Result") -> "Tracks":
 
 
 def _approved(run: "Run") -> bool:
-    from inference.review.standing import standing_of
+    from inference.review.standing import tallies_of
 
-    standing = standing_of(run)
-    return 0 < len(standing.approved) == standing.chains
+    tally = tallies_of(type(run).with_binned.filter(pk=run.pk)).get(run.pk)
+    return bool(tally and 0 < tally.approved == tally.tracks)

@@ -51,9 +51,7 @@ def extend_track(
     outline = centres(row) + turned(chain.outline, row["angle_deg"])
     follower = _Follower(chains, source, outline, frame, on_progress, centres(row))
     if not (poses := follower.poses(-1 if backwards else 1)):
-        raise InputError(
-            f"Track {track} could not be followed {'before' if backwards else 'past'} frame {frame}."
-        )
+        raise InputError(not_followed(track, frame, backwards))
     rows = follower.rows(poses[::-1] if backwards else poses)
     rows["angle_deg"] += row["angle_deg"]
     rows["rotation_sd_deg"] = np.hypot(rows["rotation_sd_deg"], row["rotation_sd_deg"])
@@ -62,6 +60,10 @@ def extend_track(
     segments = (new, *chain.segments) if backwards else (*chain.segments, new)
     longer = Chain(chain.label, chain.outline_px, segments, chain.redrawn)
     return counted_from_start(chains.tracklets, longer) if backwards else longer, rows
+
+
+def not_followed(track: int, frame: int, backwards: bool) -> str:
+    return f"Track {track} could not be followed {'before' if backwards else 'past'} frame {frame}."
 
 
 Pose = tuple[int, complex, float, float]  # Frame, centre, turn and match.

@@ -1,7 +1,8 @@
 """Looking at a review. Any member of the project may."""
 
 from collections import Counter
-from dataclasses import asdict
+from collections.abc import Iterable
+from dataclasses import asdict, replace
 from functools import partial
 
 import cv2
@@ -18,10 +19,12 @@ from annotation.videos.stills import still_rgb
 from granreview.api.bodies import query_of
 from granreview.errors import InputError
 from granreview.jobs import JobSerializer
+from granreview.models import Job
 from granreview.permissions import get_project, user_of
 from inference.engine.chains import strips
 from inference.engine.chains.chain import LAST_FRAME, stretches
 from inference.engine.chains.edits import describe
+from inference.engine.chains.grafts import not_followed
 from inference.engine.chains.suspects import Suspect
 from inference.engine.measure import Measurer
 from inference.review import approval
@@ -63,10 +66,12 @@ def suspects(request: Request, run_id: int) -> Response:
     found = ledger.open_suspects(run.video.calibration_revision)
     chosen = [each for each in found if each.lead.kind == wanted.get("kind", each.lead.kind)]
     chosen = [each for each in chosen if wanted.get("track", each.tracks[0]) in each.tracks]
+    failed = run.project.jobs.filter(kind="follow", state=Job.State.FAILED, params__run=run.pk)
+    failures = failed.values_list("error", flat=True)  # Read once, and only if needed.
     return Response(
         {
             "revision": ledger.revision,
-            "suspects": [_suspect(ledger, each) for each in chosen[:SUSPECTS_SENT]],
+            "suspects": [_suspect(ledger, each, failures) for each in chosen[:SUSPECTS_SENT]],
             "kinds": Counter(each.lead.kind for each in found),
             "by_track": Counter(track for each in found for track in each.tracks),
             "frames": sorted({max(each.lead.before, 0) for each in found}),
@@ -74,8 +79,13 @@ def suspects(request: Request, run_id: int) -> Response:
     )
 
 
-def _suspect(ledger: Ledger, suspect: Suspect) -> Json:
-    lead, edit = suspect.lead, None
+def _suspect(ledger: Ledger, suspect: Suspect, failures: Iterable[str]) -> Json:
+    lead, reasons, edit = suspect.lead, suspect.reasons, None
+    if lead.fix and lead.fix.kind == "extend":  # What has been tried in vain is not proposed again.
+        backwards = lead.fix.last != LAST_FRAME
+        failure = not_followed(lead.fix.tracks[0], lead.fix.last if backwards else lead.fix.first, backwards)
+        if failure in failures:
+            lead, reasons = replace(lead, fix=None), [reasons[0], failure, *reasons[1:]]
     if lead.fix:
         edit = {"kind": lead.fix.kind, "tracks": lead.fix.tracks, "first": lead.fix.first}
         edit |= {"links": [asdict(link) for link in lead.fix.links]}
@@ -84,7 +94,7 @@ def _suspect(ledger: Ledger, suspect: Suspect) -> Json:
         "key": suspect.key,
         "kind": lead.kind,
         "weight": round(lead.weight, 2),
-        "reasons": suspect.reasons[:4],
+        "reasons": reasons[:4],
         "tracks": suspect.tracks,
         "before": lead.before,
         "after": lead.after,

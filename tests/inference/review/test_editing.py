@@ -130,6 +130,21 @@ def test_a_missed_grain_is_added_by_a_job_and_can_be_undone(desk, scene, run_job
     assert track not in set(desk.download().track_id)
 
 
+def test_following_that_failed_is_not_proposed_again(desk, scene, run_jobs, monkeypatch):
+    grain = scene.inner_tracks()[3]
+    tables = scene.tables()
+    tables.poses = tables.poses.query(f"track_id != {grain} or frame <= 40")
+    desk = Desk(desk.client, sealed_run(desk.run.video, tables))
+    run_jobs()
+    [proposed] = [each for each in desk.suspects() if each["tracks"] == [grain]]
+    monkeypatch.setattr("inference.engine.track.follow.follow_outlines", lambda *_: iter(()))
+    desk.post("follow", edit=proposed["edit"])
+    [job] = run_jobs()
+    [left] = [each for each in desk.suspects() if each["tracks"] == [grain]]
+    assert left["reasons"] == [*proposed["reasons"], job.error] and "past frame 40" in job.error
+    assert (left["key"], left["edit"], left["proposal"]) == (proposed["key"], None, "Keep it as it is")
+
+
 def test_a_comment_stays_on_its_grain_when_ids_are_swapped(desk, scene):
     a, b, *_ = scene.inner_tracks()
     desk.post("notes", track=a, frame=40, text="<b>Rolls here</b>")
