@@ -6,11 +6,12 @@ A backup is a folder with a SQLite file, whichever database it came from, and th
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
 from itertools import islice
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
@@ -19,7 +20,7 @@ from django.db import DatabaseError, connection, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
-from django.db.models import Model
+from django.db.models import Field, Model
 from django.utils import timezone
 
 from granreview.errors import InputError
@@ -68,26 +69,42 @@ def back_up(out: Path, project_id: int | None = None) -> None:
         raise InputError(f"There is no project {project_id}; its number is in the address of its pages.")
     files = Path("projects", "" if project_id is None else str(project_id))
     with _whole_or_absent(out) as partial:
-        _copy_files(settings.DATA_DIR / files, partial / files)
+        copy_files(settings.DATA_DIR / files, partial / files)
         _save_database(partial / DATABASE_FILE, project_id)
-        _copy_files(settings.DATA_DIR / files, partial / files)
+        copy_files(settings.DATA_DIR / files, partial / files)
 
 
 def restore(backup: Path) -> None:
     """The database comes last and whole, so a restore that failed can simply be repeated."""
+    _database_in(backup)
+    if connection.introspection.table_names():
+        raise InputError(
+            "This server already has data; add one project to it with --project N, "
+            "or restore into a new --data folder or database."
+        )
+    with opened(backup) as saved:
+        copy_files(backup / "projects", settings.DATA_DIR / "projects")
+        _copy_database(saved, connections["default"])
+
+
+def _database_in(backup: Path) -> Path:
     if not (backup / DATABASE_FILE).is_file():
         raise InputError(f"{backup} is not a GranReview backup: it has no {DATABASE_FILE}.")
-    if connection.introspection.table_names():
-        raise InputError("This server already has data; restore into a new --data folder or database.")
-    with _sqlite_file(backup / DATABASE_FILE) as saved:
+    return backup / DATABASE_FILE
+
+
+@contextmanager
+def opened(backup: Path, copy_in: Path | None = None) -> Iterator[BaseDatabaseWrapper]:
+    """The backup's database, if it is sound; or a copy in the folder `copy_in`, which may be changed."""
+    database = _database_in(backup)
+    with _sqlite_file(shutil.copyfile(database, copy_in / DATABASE_FILE) if copy_in else database) as saved:
         try:
             sound = saved.cursor().execute("PRAGMA quick_check").fetchone() == ("ok",)
         except DatabaseError:
             sound = False
         if not (sound and _loader_of(saved).applied_migrations):
-            raise InputError(f"{backup / DATABASE_FILE} is damaged; use another backup.")
-        _copy_files(backup / "projects", settings.DATA_DIR / "projects")
-        _copy_database(saved, connections["default"])
+            raise InputError(f"{database} is damaged; use another backup.")
+        yield saved
 
 
 @contextmanager
@@ -121,21 +138,20 @@ def _keep_only(file: sqlite3.Connection, project_id: int) -> None:
     file.execute("VACUUM")  # Or the deleted rows could still be read from the file.
 
 
-def _copy_files(source: Path, target: Path) -> None:
+def copy_files(source: Path, target: Path) -> None:
     """Those that the target lacks, or has in another version."""
     with suppress(FileNotFoundError):  # Deleted meanwhile on a live server.
         if source.is_dir():
             target.mkdir(parents=True, exist_ok=True)
             for child in source.iterdir():
-                _copy_files(child, target / child.name)
+                copy_files(child, target / child.name)
         else:
             now = source.stat()
             copy = target.stat() if target.exists() else None
             if not copy or (copy.st_size, copy.st_mtime_ns) != (now.st_size, now.st_mtime_ns):
                 shutil.copyfile(source, target)
-                os.utime(
-                    target, ns=(now.st_atime_ns, now.st_mtime_ns)
-                )  # As before, so a change meanwhile shows.
+                # As it was before the copy, so that a change meanwhile shows.
+                os.utime(target, ns=(now.st_atime_ns, now.st_mtime_ns))
 
 
 @contextmanager
@@ -167,20 +183,24 @@ def _copy_database(source: BaseDatabaseWrapper, target: BaseDatabaseWrapper) -> 
             if target.vendor == "postgresql":
                 cursor.execute("SET CONSTRAINTS ALL DEFERRED")  # The migrations made some immediate.
             for table in tables:  # In any order: foreign keys are checked at the commit.
-                _copy_rows(table, source, target)
+                fields = table._meta.concrete_fields
+                rows = table._base_manager.using(source.alias).values_list(*(each.attname for each in fields))
+                insert_rows(table, fields, rows.iterator(), target)
             for statement in target.ops.sequence_reset_sql(no_style(), tables):
                 cursor.execute(statement)
 
 
-def _copy_rows(table: type[Model], source: BaseDatabaseWrapper, target: BaseDatabaseWrapper) -> None:
+def insert_rows(
+    table: type[Model],
+    fields: Sequence["Field[Any, Any]"],
+    rows: Iterator[Iterable[Any]],
+    target: BaseDatabaseWrapper,
+) -> None:
     """In SQL, because saving through the ORM would stamp every creation time with now."""
-    fields, quote = table._meta.concrete_fields, target.ops.quote_name
+    quote = target.ops.quote_name
     columns = ", ".join(quote(str(field.column)) for field in fields)
     insert = (
         f"INSERT INTO {quote(table._meta.db_table)} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
-    )
-    rows = (
-        table._base_manager.using(source.alias).values_list(*(field.attname for field in fields)).iterator()
     )
     with target.cursor() as cursor:
         while batch := list(islice(rows, ROWS_AT_ONCE)):

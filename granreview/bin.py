@@ -12,11 +12,15 @@ from granreview.events import record_event
 from granreview.folders import remove_on_commit
 from granreview.jobs import cancel_job
 from granreview.models import Binnable, Project, User
+from granreview.models.numbering import way_to_project
 
 
 def binned_rows(project: Project) -> dict[str, QuerySet[Binnable]]:
     models: list[Any] = [model for model in apps.get_models() if issubclass(model, Binnable)]
-    return {one.bin_kind: one.with_binned.filter(project=project, binned_at__isnull=False) for one in models}
+    return {
+        one.bin_kind: one.with_binned.filter(**{str(way_to_project(one)): project}).exclude(binned_at=None)
+        for one in models
+    }
 
 
 @transaction.atomic

@@ -25,7 +25,7 @@ COMMANDS = {
     "convert": ("annotation.commands.convert", "Convert labels between LabelMe, COCO, YouTube-VIS and MOT"),
     "weights": ("inference.commands.weights", "Fetch pretrained weights for a computer without internet"),
     "backup": ("granreview.commands.backup", "Copy the database and files of a server, running or not"),
-    "restore": ("granreview.commands.restore", "Fill an empty data folder from a backup"),
+    "restore": ("granreview.commands.restore", "Fill an empty data folder from a backup, or add one project"),
 }
 
 

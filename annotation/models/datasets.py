@@ -2,6 +2,7 @@ from django.db import models
 
 from annotation.models.labels import LabelledFrame
 from granreview.models import Binnable, Project, User
+from granreview.models.numbering import Numbering
 
 
 class Covered(models.TextChoices):
@@ -49,6 +50,7 @@ class Dataset(Binnable):
 
     bin_kind = "dataset"
     purge_refusal = "A model was trained on this dataset; delete that for good first."
+    numbering = Numbering(keys=("dataset",))
 
     class Meta:
         ordering = ["-version"]

@@ -1,7 +1,24 @@
+import re
+
 from django.db import models
 
 from annotation.models.videos import Video
 from granreview.models import Project, User
+from granreview.models.numbering import NewId, Numbering, renumbered
+
+_AUTHOR = re.compile(r'"author": ?(null|\d+)')
+
+
+def _with_new_author(shape_json: str, new_id: NewId) -> str:
+    """The first such key is the shape's own; a later one is among LabelMe's extra keys."""
+    found = _AUTHOR.search(shape_json)
+    if not found or found[1] == "null":
+        return shape_json
+    return f"{shape_json[: found.start(1)]}{new_id('author', int(found[1]))}{shape_json[found.end(1) :]}"
+
+
+def _with_new_authors(shapes: dict[str, str | None], new_id: NewId) -> dict[str, str | None]:
+    return {uid: text and _with_new_author(text, new_id) for uid, text in shapes.items()}
 
 
 class LabelClass(models.Model):
@@ -61,6 +78,8 @@ class StoredShape(models.Model):
     label = models.CharField(max_length=200)
     json = models.TextField()
 
+    numbering = Numbering(fields={"json": _with_new_author})
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["labelled_frame", "uid"], name="one_shape_an_id")]
 
@@ -79,6 +98,8 @@ class Change(models.Model):
     deleted = models.JSONField(default=list)
     clashes = models.JSONField(default=list)
 
+    numbering = Numbering(fields={"before": _with_new_authors, "clashes": renumbered})
+
     class Meta:
         ordering = ["-revision"]
         constraints = [
@@ -95,6 +116,8 @@ class Comment(models.Model):
     y_px = models.FloatField()
     text = models.TextField(max_length=2000)
     resolved = models.BooleanField(default=False)
+
+    numbering = Numbering(keys=("comment",))
 
     class Meta:
         ordering = ["id"]

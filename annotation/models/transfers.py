@@ -3,6 +3,7 @@ from pathlib import Path
 from django.db import models
 
 from granreview.models import Job, Project, User
+from granreview.models.numbering import Numbering
 
 
 class Transfer(models.Model):
@@ -23,6 +24,8 @@ class Transfer(models.Model):
 class Upload(Transfer):
     # Of the names, the sizes and the sender's fingerprint. Empty once the upload is not to be carried on.
     resume_key = models.CharField(max_length=64, blank=True)
+
+    numbering = Numbering(keys=("upload",), files="uploads", left_behind=True)
 
 
 class UploadedFile(models.Model):
@@ -49,6 +52,8 @@ class Import(Transfer):
     preview = models.JSONField(null=True)
     applied = models.BooleanField(default=False)
 
+    numbering = Numbering(keys=("import_id",), files="imports", left_behind=True)
+
     @property
     def state(self) -> str:
         if self.applied:
@@ -61,3 +66,5 @@ class Import(Transfer):
 class Export(Transfer):
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     file_name = models.CharField(max_length=300)
+
+    numbering = Numbering(keys=("export",), files="exports", left_behind=True)

@@ -4,6 +4,7 @@ from django.db import models
 
 from annotation.media import FrameSource, open_source
 from granreview.models import Binnable, Project, User
+from granreview.models.numbering import Numbering
 
 
 class Video(Binnable):
@@ -40,6 +41,7 @@ class Video(Binnable):
 
     bin_kind = "video"
     purge_refusal = "Frames of this video are in a dataset; delete that for good first."
+    numbering = Numbering(keys=("video", "videos"), files="videos")
 
     class Meta:
         ordering = ["id"]

@@ -2,6 +2,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 
 from granreview.models.accounts import User
+from granreview.models.numbering import Numbering, renumbered
 from granreview.models.projects import Project
 
 
@@ -15,6 +16,8 @@ class Event(models.Model):
     actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     data = models.JSONField(encoder=DjangoJSONEncoder, default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    numbering = Numbering(fields={"data": renumbered})
 
     class Meta:
         ordering = ["number"]

@@ -2,6 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from granreview.models.accounts import User
+from granreview.models.numbering import Numbering, renumbered
 from granreview.models.projects import Project
 
 
@@ -42,6 +43,8 @@ class Job(models.Model):
 
     result = models.JSONField(default=dict)
     error = models.TextField(blank=True)
+
+    numbering = Numbering(keys=("job", "after"), fields={"params": renumbered, "result": renumbered})
 
     class Meta:
         ordering = ["-id"]

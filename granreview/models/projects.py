@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from granreview.models.accounts import User
+from granreview.models.numbering import Numbering
 
 
 class Role(models.TextChoices):
@@ -23,6 +24,8 @@ class Project(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     binned_at = models.DateTimeField(null=True, blank=True)
     last_event = models.PositiveBigIntegerField(default=0)
+
+    numbering = Numbering(keys=("project",))
 
     class Meta:
         ordering = ["-id"]

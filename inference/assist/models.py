@@ -1,10 +1,17 @@
+import secrets
+
 from django.db import models
 
 from annotation.models import Video
-from granreview.models import Job, User
+from granreview.models import Binnable, Job, Project, User
+from granreview.models.numbering import Numbering
 
 
-class AxisSession(models.Model):
+def new_line_prefix() -> str:
+    return f"axis-{secrets.token_hex(8)}"
+
+
+class AxisSession(Binnable):
     """One person marking the long axes of some grains at an interval, as truth to check tracking against."""
 
     video = models.ForeignKey(Video, models.CASCADE, related_name="axis_sessions")
@@ -13,9 +20,21 @@ class AxisSession(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     frame = models.PositiveIntegerField()  # On which the grains were chosen.
     interval_frames = models.FloatField()  # On average.
+    # Begins the ids of its lines. Not its own id, which changes when the project joins another server.
+    line_prefix = models.CharField(max_length=30, default=new_line_prefix)
+
+    bin_kind = "session"
+    numbering = Numbering(keys=("session",))
 
     class Meta:
         ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"Long axes of {self.video.name}, by {self.marker.display_name}"
+
+    @property
+    def project(self) -> Project:
+        return self.video.project
 
 
 class AxisStep(models.Model):

@@ -1,6 +1,7 @@
 from django.db import models
 
 from granreview.models import Binnable, Job, Project, User
+from granreview.models.numbering import Numbering, renumbered
 
 
 class Comparison(Binnable):
@@ -15,6 +16,7 @@ class Comparison(Binnable):
     entries = models.JSONField(default=list)  # See `views.ComparisonEntrySerializer`.
 
     bin_kind = "comparison"
+    numbering = Numbering(keys=("comparison",), fields={"entries": renumbered})
 
     class Meta:
         ordering = ["-id"]

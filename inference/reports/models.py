@@ -4,6 +4,7 @@ from django.db import models
 
 from annotation.models import Video
 from granreview.models import Binnable, Job, Project, User
+from granreview.models.numbering import Numbering, renumbered
 from inference.runs.models import Run
 
 
@@ -35,6 +36,9 @@ class Report(Binnable):
     sources = models.JSONField(default=list)  # One `Provenance` for each run.
 
     bin_kind = "report"
+    numbering = Numbering(
+        keys=("report",), files="reports", fields={"sources": renumbered}, caches="runs/*/measured"
+    )
 
     class Meta:
         ordering = ["-id"]
@@ -61,7 +65,7 @@ class TurntableTruth(models.Model):
     turntable = models.JSONField()
 
 
-class Simulation(models.Model):
+class Simulation(Binnable):
     """Uploaded DEM trajectories, to compare with a run."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="simulations")
@@ -70,8 +74,21 @@ class Simulation(models.Model):
     sample = models.JSONField()
     mapping = models.JSONField(null=True)
 
+    bin_kind = "simulation"
+    numbering = Numbering(keys=("simulation",), files="runs/*/simulations")
+
     class Meta:
         ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def own_folder(self) -> Path:
+        return self.folder
+
+    @property
+    def project(self) -> Project:
+        return self.run.project
 
     @property
     def folder(self) -> Path:

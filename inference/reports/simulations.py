@@ -8,7 +8,7 @@ from annotation.models import Upload, Video
 from annotation.uploads.actions import discard
 from granreview.errors import InputError
 from granreview.events import record_event
-from granreview.folders import link_or_copy, make_empty, remove_on_commit
+from granreview.folders import link_or_copy, make_empty
 from granreview.models import User
 from inference.engine.measure.dem_compare import DemMapping
 from inference.engine.measure.validation import Turntable
@@ -38,13 +38,6 @@ def map_simulation(simulation: Simulation, actor: User, mapping: DemMapping) -> 
     simulation.mapping = mapping.model_dump()
     simulation.save()
     _announce(simulation, actor)
-
-
-@transaction.atomic
-def delete_simulation(simulation: Simulation, actor: User) -> None:
-    _announce(simulation, actor)
-    remove_on_commit(simulation.folder)
-    simulation.delete()
 
 
 @transaction.atomic

@@ -6,6 +6,7 @@ from django.db import models
 from annotation.models import Dataset, Video
 from granreview.jobs.scratch import kept_of
 from granreview.models import Binnable, Job, Project, User
+from granreview.models.numbering import Numbering
 
 if TYPE_CHECKING:
     from inference.engine.results import Result
@@ -38,6 +39,7 @@ class TrainedModel(Binnable):
     model_made_labels = models.BooleanField(default=False)
 
     bin_kind = "model"
+    numbering = Numbering(keys=("model", "models"), files="models")
 
     class Meta:
         ordering = ["-id"]
@@ -81,6 +83,7 @@ class Run(Binnable):
     notices = models.JSONField(default=list)
 
     bin_kind = "run"
+    numbering = Numbering(keys=("run", "runs", "reviewed"), files="runs")
 
     class Meta:
         ordering = ["-id"]

@@ -148,6 +148,11 @@ def test_a_live_backup_restores_on_the_other_database_and_an_upgrade_backs_up_fi
         assert by_id(restored["shapes"]) == by_id(then["shapes"])
         assert client.call("GET", f"{lab.path}comparisons/") == []
         assert client.call("POST", "projects/", name="Next")["id"] > lab.id
+
+        assert copy.launch("restore", tmp_path / "backup", "--project", str(lab.id)).wait() == 0
+        added = client.call("GET", "projects/")[0]["id"]
+        assert f"as project {added}." in copy.log.read_text()
+        assert downloads_of(client, added) == downloads_of(lab.client, lab.id)
     if from_sqlite:
         assert b"Left behind" not in (tmp_path / "backup" / "granreview.sqlite3").read_bytes()
 
@@ -155,6 +160,23 @@ def test_a_live_backup_restores_on_the_other_database_and_an_upgrade_backs_up_fi
     with closing(sqlite3.connect(before_upgrade)) as saved:
         assert ("砂利 é",) in saved.execute("SELECT name FROM granreview_project").fetchall()
         assert not saved.execute("SELECT 1 FROM django_migrations WHERE app = 'comparisons'").fetchall()
+
+
+def downloads_of(client, project_id):
+    """What a project gives that holds none of the server's ids."""
+    paths = {
+        "runs": ["measurements.csv", "review/", "review/suspects/"],
+        "reports": ["file/"],
+        "models": ["model.safetensors"],
+        "videos": ["proxy.mp4"],
+    }
+    return [
+        client.get(f"{kind}/{row['id']}/{path}").raise_for_status().content
+        for kind in paths
+        for row in client.call("GET", f"projects/{project_id}/{kind}/")
+        for path in paths[kind]
+        if row.get("finished", True) and row.get("ready", True) and row.get("sha256", True)
+    ]
 
 
 def by_id(shapes):

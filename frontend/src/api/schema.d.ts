@@ -47,6 +47,7 @@ export interface paths {
         get: operations["get_axis_sessions_session_id"];
         put?: never;
         post?: never;
+        /** @description Its marks stay on their frames, as lines. */
         delete: operations["delete_axis_sessions_session_id"];
         options?: never;
         head?: never;

@@ -11,7 +11,7 @@ export const ofBinned = (projectId: number, { kind, id }: { kind: string; id: nu
 });
 
 interface Props {
-  kind: "video" | "run" | "model" | "dataset" | "comparison" | "report";
+  kind: "video" | "run" | "model" | "dataset" | "comparison" | "report" | "simulation" | "session";
   id: number;
   name: string;
   disabled?: boolean;
@@ -37,7 +37,8 @@ export function MoveToBin({ kind, id, name, disabled }: Props) {
     `${name} is in the bin. A supervisor can restore it.`
   );
   const bin = useMutation({
-    mutationFn: () => send(`/api/${kind}s/${id}/`, { method: "DELETE" }),
+    mutationFn: () =>
+      send(`/api/${kind === "session" ? "axis-session" : kind}s/${id}/`, { method: "DELETE" }),
     onSuccess: () => notifications.show({ id: toast, message, autoClose: 10_000 }),
   });
   return (

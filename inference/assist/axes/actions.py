@@ -76,19 +76,12 @@ def mark(step: AxisStep, actor: User, points: list[list[float]] | None) -> None:
     step.points, step.skipped = points, points is None
     step.save()
     if not step.repeat:
-        labelled, uid = store.lock_frame(session.video, step.frame), f"axis-{session.pk}-{step.index}"
+        labelled, uid = store.lock_frame(session.video, step.frame), f"{session.line_prefix}-{step.index}"
         line = Shape(step.label, "line", points or [], step.grain)
         record = store.record_of(line, "guided", f"Session {session.pk}") if points else None
         if record or store.texts(labelled, [uid]):
             store.write(labelled, actor, {uid: record}, f"Marked the long axis of grain {step.grain}")
     announce(session, actor)
-
-
-@transaction.atomic
-def delete_session(session: AxisSession, actor: User) -> None:
-    """Its marks stay on their frames, as lines."""
-    announce(session, actor)
-    session.delete()
 
 
 def announce(session: AxisSession, actor: User | None) -> None:

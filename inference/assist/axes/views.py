@@ -11,6 +11,7 @@ from rest_framework.views import APIView
 
 from annotation.api import IdField, PixelsField, PointsField, TokenField, get_video
 from granreview.api.bodies import body_of
+from granreview.bin import move_to_bin
 from granreview.models import Role
 from granreview.permissions import get_in_project, require_role, user_of
 from inference.assist.axes import actions
@@ -116,10 +117,11 @@ class OneSession(APIView):
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, session_id: int) -> Response:
+        """Its marks stay on their frames, as lines."""
         session = _get_session(request, session_id)
         if session.marker != request.user:
             require_role(session.video.project, user_of(request), Role.SUPERVISOR)
-        actions.delete_session(session, user_of(request))
+        move_to_bin(session, user_of(request))
         return Response(status=204)
 
 

@@ -13,6 +13,7 @@ from rest_framework.views import APIView
 from annotation.api import IdField, get_video
 from annotation.uploads.actions import whole_upload
 from granreview.api.bodies import body_of, query_of
+from granreview.bin import move_to_bin
 from granreview.errors import Conflict
 from granreview.models import Role
 from granreview.permissions import get_in_project, get_project, user_of
@@ -161,7 +162,7 @@ class SimulationView(APIView):
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, simulation_id: int) -> Response:
-        simulations.delete_simulation(_simulation(request, simulation_id, Role.REVIEWER), user_of(request))
+        move_to_bin(_simulation(request, simulation_id, Role.REVIEWER), user_of(request))
         return Response(status=204)
 
 

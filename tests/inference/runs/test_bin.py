@@ -82,3 +82,31 @@ def test_one_projects_bin_does_not_reach_into_another(api, supervisor, outsider,
     assert api(outsider).get(theirs).json() == []
     assert api(outsider).delete(f"{theirs}video/{video.pk}/").status_code == 404
     assert Video.with_binned.exists()
+
+
+@pytest.mark.parametrize("kind", ["simulation", "session"])
+def test_what_belongs_to_a_run_or_a_video_waits_in_the_bin_too(
+    api, project, supervisor, video, kind, django_capture_on_commit_callbacks
+):
+    client, run = api(supervisor), finished_run(video)
+    table = run.simulations.create(name="dem.csv", columns=[], sample=[])
+    table.folder.mkdir(parents=True)
+    session = video.axis_sessions.create(marker=supervisor, frame=0, interval_frames=1)
+    row, owner, plural = {
+        "simulation": (table, f"runs/{run.pk}", "simulations"),
+        "session": (session, f"videos/{video.pk}", "axis-sessions"),
+    }[kind]
+    home, url, in_bin = (
+        f"/api/{owner}/{plural}/",
+        f"/api/{plural}/{row.pk}/",
+        f"/api/projects/{project.pk}/bin/",
+    )
+    listed = client.get(home).json()
+    assert client.delete(url).status_code == 204 and client.get(home).json() == []
+    assert [item["name"] for item in client.get(in_bin).json()] == [str(row)]
+    assert client.post(f"{in_bin}{kind}/{row.pk}/").status_code == 204 and client.get(home).json() == listed
+
+    client.delete(url)
+    with django_capture_on_commit_callbacks(execute=True):
+        assert client.delete(f"{in_bin}{kind}/{row.pk}/").status_code == 204
+    assert not type(row).with_binned.exists() and table.folder.exists() == (kind == "session")

@@ -1,28 +1,27 @@
-import { Anchor, Button, Menu, Table, Text } from "@mantine/core";
+import { Anchor, Button, Table } from "@mantine/core";
 import { IconArrowsDiagonal } from "@tabler/icons-react";
-import { useState } from "react";
 import { Link } from "react-router";
-import { api, client, ofRun, ofVideo, refresh } from "@/api/client";
+import { api, ofRun, ofVideo, refresh } from "@/api/client";
 import type { Run } from "@/api/types";
 import { useVideo } from "@/app/context";
 import { useProjectEvent } from "@/app/events";
 import { videoLink } from "@/app/links";
 import { useRunsOf } from "@/app/lists";
+import { MoveToBin } from "@/app/MoveToBin";
 import { EmptyState } from "@/ui/EmptyState";
-import { FormDialog } from "@/ui/FormDialog";
 import { count, dateTime, quantity } from "@/ui/format";
 import { ListTable } from "@/ui/ListTable";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 import { RowMenu } from "@/ui/RowMenu";
-import { isDone, ofSession, SESSION, type Session } from "./session";
+import { isDone, type Session } from "./session";
 
 const SESSIONS = "/api/videos/{video_id}/axis-sessions/";
 
 export function Sessions() {
   const video = useVideo();
   const runs = useRunsOf(video).filter(({ finished }) => finished);
-  useProjectEvent("axes.changed", () => void refresh(SESSIONS));
+  useProjectEvent("", ({ kind }) => /^(axes|session)\./.test(kind) && void refresh(SESSIONS));
   const choose = (
     <Button component={Link} to={videoLink(video, "label")}>
       Choose grains
@@ -73,7 +72,6 @@ export function Sessions() {
 
 function SessionRow({ session }: { session: Session }) {
   const video = useVideo();
-  const [deleting, setDeleting] = useState(false);
   const { steps, marker_error_deg, repeats } = session;
   return (
     <Table.Tr>
@@ -94,23 +92,8 @@ function SessionRow({ session }: { session: Session }) {
       </Table.Td>
       <Table.Td>
         <RowMenu name={dateTime(session.created_at)}>
-          <Menu.Item color="red" onClick={() => setDeleting(true)}>
-            Delete
-          </Menu.Item>
+          <MoveToBin kind="session" id={session.id} name="The session" />
         </RowMenu>
-        {deleting && (
-          <FormDialog
-            title="Delete this session?"
-            action="Delete"
-            danger
-            onSubmit={() => client.DELETE(SESSION, ofSession(session.id))}
-            onClose={() => setDeleting(false)}
-          >
-            <Text>
-              Its marks stay on their frames as lines. The measure of the marker's own error is lost.
-            </Text>
-          </FormDialog>
-        )}
       </Table.Td>
     </Table.Tr>
   );

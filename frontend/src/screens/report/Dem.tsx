@@ -6,10 +6,13 @@ import { api, client, dataOf, ofRun, refresh, type Schemas } from "@/api/client"
 import type { Run } from "@/api/types";
 import { uploadFiles } from "@/api/upload";
 import { useHasRole } from "@/app/context";
+import { useProjectEvent } from "@/app/events";
+import { MoveToBin } from "@/app/MoveToBin";
 import { useUrlNumber } from "@/app/url";
 import { EmptyState } from "@/ui/EmptyState";
 import { FormDialog } from "@/ui/FormDialog";
 import { Loaded } from "@/ui/Loaded";
+import { RowMenu } from "@/ui/RowMenu";
 import { Computed } from "./Computed";
 import { Charts, TextTable, Warnings } from "./parts";
 import type { Chains } from "./queries";
@@ -41,7 +44,7 @@ export function Dem({ run, chains }: { run: Run; chains: Chains }) {
   const [chosenId, choose] = useUrlNumber("simulation");
   const [mapping, setMapping] = useState<Simulation | null>(null);
   const mayEdit = useHasRole("reviewer");
-  const remove = api.useMutation("delete", ONE, { onSuccess: () => refresh(LIST) });
+  useProjectEvent("simulation.", () => void refresh(LIST));
   const add = useMutation({
     async mutationFn(file: File) {
       const body = { upload: await uploadFiles(run.project, [file]) };
@@ -88,9 +91,9 @@ export function Dem({ run, chains }: { run: Run; chains: Chains }) {
               />
               {mayEdit && (
                 <>
-                  <Button variant="subtle" color="gray" onClick={() => remove.mutate(ofSimulation(chosen))}>
-                    Remove
-                  </Button>
+                  <RowMenu name={chosen.name}>
+                    <MoveToBin kind="simulation" id={chosen.id} name={chosen.name} />
+                  </RowMenu>
                   <Button variant="default" onClick={() => setMapping(chosen)}>
                     Columns and units
                   </Button>

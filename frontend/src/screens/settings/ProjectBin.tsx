@@ -21,6 +21,8 @@ const KINDS: Record<string, [string, string]> = {
   dataset: ["Dataset", "The labels themselves stay."],
   comparison: ["Comparison", "The models and analyses stay."],
   report: ["Draft report", "Its file is erased."],
+  simulation: ["DEM table", "Its file is erased."],
+  session: ["Axis session", "Its marks stay on their frames as lines; the marker's own error is lost."],
 };
 
 export default function ProjectBin() {
@@ -33,8 +35,8 @@ export default function ProjectBin() {
         {(items) =>
           items.length === 0 ? (
             <EmptyState icon={IconTrash} title="The bin is empty">
-              Deleted footage, analyses, models, datasets, comparisons and draft reports wait here until you
-              restore them or delete them for good.
+              Deleted footage, analyses, models, datasets, comparisons, DEM tables, axis sessions and draft
+              reports wait here until you restore them or delete them for good.
             </EmptyState>
           ) : (
             <ListTable headings={["Name", "Kind", "Deleted", ""]}>

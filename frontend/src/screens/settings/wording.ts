@@ -19,6 +19,7 @@ const WORDING: Record<string, (data: Data, names: Names) => string> = {
     name ? `Saved the project's details, as ${name}` : "Changed the description",
   "project.binned": () => "Moved the project to the bin",
   "project.restored": () => "Restored the project",
+  "project.imported": ({ former_id }) => `Imported the project, which was number ${former_id} before`,
   "member.changed": ({ user, role }, names) =>
     role ? `Gave ${names.person(user)} the ${role} role` : `Removed ${names.person(user)} from the project`,
   "job.updated": ({ job }) => `${JOB_VERBS[job.state] ?? "Ended"}: ${job.title}`,
@@ -42,7 +43,7 @@ const WORDING: Record<string, (data: Data, names: Names) => string> = {
   "review.changed": ({ video, summary }, names) => `Review of ${names.video(video)}: ${summary}`,
   "review.commented": ({ video }, names) => `Wrote or resolved a review note on ${names.video(video)}`,
   "turntable.changed": ({ video }, names) => `Changed the turntable of ${names.video(video)}`,
-  "simulation.changed": ({ name }) => `Added, changed or removed the simulation ${name}`,
+  "simulation.changed": ({ name }) => `Added or changed the simulation ${name}`,
   "report.issued": ({ name }) => `Issued the report ${name}`,
 };
 
