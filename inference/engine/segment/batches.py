@@ -9,6 +9,7 @@ from inference.engine.progress import OnProgress, Progress
 from inference.engine.segment.crops import Cropper
 from inference.engine.segment.device import best_device, fast_dtype
 from inference.engine.segment.fit import Batches
+from inference.engine.segment.omissions import ignore_omissions
 from inference.engine.segment.targets import Example
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 LIGHT_CROP_PX, EXACT_CROP_PX = 160, 256
 ENCODE_BATCH = 4
+SURFACE_STAGE = 1  # This stage of the encoder sees about one grain's width.
 REPAINTED_SHARE = 0.5  # For the light network only: the exact one has seen many stones already.
 
 
@@ -36,8 +38,12 @@ def encoded_crops(
     zoom_spread: float,
     seed: int,
     on_progress: OnProgress,
+    forgiving: bool,
 ) -> Batches:
-    """The frozen encoder costs far more than the decoder, so each crop is encoded once and used often."""
+    """The frozen encoder costs far more than the decoder, so each crop is encoded once and used often.
+
+    If `forgiving`, an unlabelled stone is taken for an oversight.
+    """
     cropper, device = Cropper(examples, EXACT_CROP_PX, zoom_spread, seed), best_device()
     network.encoder.to(device, fast_dtype(device)).eval()
     bank: list[tuple[Tensor, ...]] = []
@@ -49,6 +55,8 @@ def encoded_crops(
             *(x.permute(0, 2, 3, 1).to("cpu", torch.bfloat16) for x in features), targets, strict=True
         )
         on_progress(Progress("Studying the pictures", min(len(bank), count), count))
+    if forgiving:
+        ignore_omissions([crop[SURFACE_STAGE] for crop in bank], [crop[-1] for crop in bank])
 
     def batch(size: int) -> tuple[list[Tensor], Tensor]:
         chosen = (bank[at] for at in cropper.rng.integers(len(bank), size=size))

@@ -68,10 +68,10 @@ def train_network(
         learner, batches = network, fresh_crops(examples, zoom_spread, options.seed)
     else:
         exact, count = cast("ExactNetwork", network), min(info.steps, MAX_ENCODED_CROPS)
-        learner, batches = (
-            exact.head,
-            encoded_crops(exact, examples, count, zoom_spread, options.seed, on_progress),
-        )
+        # A dataset that calls some stones background is taken at its word.
+        forgiving = options.covered != "background" and not options.min_diameter_px
+        learner = exact.head
+        batches = encoded_crops(exact, examples, count, zoom_spread, options.seed, on_progress, forgiving)
     try:
         losses = fit(learner, batches, BATCH_SIZE[info.network], info.steps, 0.4 if earlier else 1)
         for step, loss in enumerate(losses, 1):
