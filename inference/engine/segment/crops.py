@@ -9,6 +9,7 @@ from inference.engine.segment.targets import Example
 
 UPRIGHT_SHARE = 0.5  # A rig's lamp stays put, so these crops teach which side of a grain is in shadow.
 NOISE_PX = 512
+BORROWED_SHARE = 0.2
 TONE_MEAN, TONE_SD, MARKING_SD = -0.1, 0.3, 0.08  # In log intensity.
 
 
@@ -68,8 +69,21 @@ class Cropper:
             cv2.LUT(grains, tones.astype(np.float32))
             + cv2.LUT(grains, strengths.astype(np.float32)) * markings
         )
+        # Some stones look like the sand around them, and only their edge and shadow tell them from it.
+        borrowed = (rng.random(256) < BORROWED_SHARE) * rng.uniform(0.3, 1, 256)
+        borrowed[0] = 0
+        change += cv2.LUT(grains, borrowed.astype(np.float32)) * self._texture()
         gain = cv2.exp(cv2.GaussianBlur(change, (3, 3), 0.6))
         return cv2.multiply(picture, cv2.merge([gain] * 3), dtype=cv2.CV_8U)
+
+    def _texture(self) -> Pixels:
+        """The fine detail of some other place, in log intensity."""
+        rng = self.rng
+        rgb = self.examples[rng.choice(len(self.examples), p=self.shares)].rgb
+        centre = rng.uniform(0, 1, 2) * rgb.shape[1::-1]
+        patch = cv2.getRectSubPix(rgb, (self.size_px, self.size_px), centre.tolist())
+        levels = cv2.log(patch[..., 1].astype(np.float32) + 15)
+        return np.rot90(levels - cv2.blur(levels, (11, 11)), int(rng.integers(4)))
 
     def _relight(self, picture: Pixels) -> Pixels:
         rng, size = self.rng, self.size_px
