@@ -1,7 +1,7 @@
 """Stones that the labels left out must not teach the exact network that stone is background.
 
-Its encoder sees far enough to find some excuse for each one, such as the rig's edge beside it, and the network
-then drops or halves every stone there. So thick patches whose own surface looks like a grain's are not learnt from.
+Its encoder sees far enough to find an excuse for each, such as the rig's edge beside it, and the network
+then drops or halves every stone there. So thick patches whose own surface looks like grain are ignored.
 """
 
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ RIDGE = 1e-3
 
 
 def ignore_omissions(surfaces: Sequence[Tensor], targets: Sequence[Tensor]) -> None:
-    """Change each crop's `targets` (h, w, 4). Its `surfaces` (rows, columns, C) are features that see little context."""
+    """Change each crop's `targets` (h, w, 4). Its `surfaces` (rows, columns, C) see little context."""
     rows, columns, _ = surfaces[0].shape
     inputs = torch.cat([_with_offset(surface) for surface in surfaces[:FITTED_CROPS]])
     shrunk = [

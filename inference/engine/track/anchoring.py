@@ -14,6 +14,7 @@ from scipy.linalg import solveh_banded
 from inference.engine.results import OUTLINE_POINTS, Doubt
 from inference.engine.track.edges import OFFSET, find_edges, fit_offsets
 from inference.engine.track.ledger import Ledger
+from inference.engine.track.loose_ends import LooseEnds
 from inference.engine.track.moment import Moment
 from inference.engine.track.roster import Roster, as_pairs, as_points
 from inference.engine.track.spool import Spool
@@ -44,17 +45,20 @@ def edges_of(roster: Roster, moments: Sequence[Moment]) -> NDArray[np.void]:
     return np.concatenate(blocks)
 
 
-def anchored_rows(ledger: Ledger, spool: Spool) -> Iterator[NDArray[np.void]]:
+def anchored_rows(ledger: Ledger, spool: Spool, size_px: tuple[int, int]) -> Iterator[NDArray[np.void]]:
     """The final rows, block by block."""
     ledger.rewind()
-    blocks = zip(map(ledger.resolve, spool.rows()), spool.edges(), strict=True)
-    looks = np.concatenate([np.zeros(0, LOOK), *(_compare(ledger, *block) for block in blocks)], dtype=LOOK)
+    ends, blocks = LooseEnds(len(ledger.entries)), [np.zeros(0, LOOK)]
+    for rows, edges in zip(map(ledger.resolve, spool.rows()), spool.edges(), strict=True):
+        ends.note(rows)
+        blocks.append(_compare(ledger, rows, edges))
+    loose_frames = ends.suspects(2 * np.abs(as_points(ledger.entries["outline_px"])).mean(1), size_px)
+    looks = np.concatenate(blocks, dtype=LOOK)
     looks = looks[np.argsort(looks["key"])]
     keys, offsets = looks["key"], looks["offset"]
-    shifts_px = smooth_drift(
-        keys, offsets["shift_px"], offsets["shift_variance"], looks["drift_px"], SHIFT_GROWTH
-    )
-    turns = smooth_drift(keys, offsets["turn"], offsets["turn_variance"], looks["drift_turn"])
+    drift_px, drift_turn = (_at_least_usual(keys, looks[name]) for name in ("drift_px", "drift_turn"))
+    shifts_px = smooth_drift(keys, offsets["shift_px"], offsets["shift_variance"], drift_px, SHIFT_GROWTH)
+    turns = smooth_drift(keys, offsets["turn"], offsets["turn_variance"], drift_turn)
     # A single look that is far off, where neither it nor the track is sure, may be the only sign of a slip.
     unsure = (looks["drift_turn"] / TURN_SHARE) ** 2
     disputed = keys[
@@ -70,7 +74,9 @@ def anchored_rows(ledger: Ledger, spool: Spool) -> Iterator[NDArray[np.void]]:
         turn -= first_turns[rows["id"]]
         rows["pose"][:, :2] += as_pairs(shift_px * np.exp(1j * rows["pose"][:, 2]))
         rows["pose"][:, 2] += turn
-        rows["doubt"][(np.abs(turn) > SUSPECT_TURN) | np.isin(own, disputed)] |= Doubt.SHAPE_CHANGED.value
+        is_disputed = np.searchsorted(disputed, own, "right") > np.searchsorted(disputed, own)
+        rows["doubt"][(np.abs(turn) > SUSPECT_TURN) | is_disputed] |= Doubt.SHAPE_CHANGED.value
+        rows["doubt"][(loose_frames[:, rows["id"]] == rows["frame"]).any(0)] |= Doubt.UNSURE_RETURN.value
         yield rows
     ledger.entries["first_angle"] += first_turns
 
@@ -103,6 +109,12 @@ def smooth_drift(
         weights = 1 / (variances + np.abs(offsets - drift) ** 2 / TAILS)
         scales = np.sqrt(sds**2 + growth * np.abs(drift) ** 2) * (sds > 0)
     return drift
+
+
+def _at_least_usual(keys: NDArray[np.int64], sds: NDArray[np.floating]) -> NDArray[np.floating]:
+    """The outline is a mean over the whole track, so the first rows lie as far from it as later ones."""
+    _, tracks, counts = np.unique(keys >> 32, return_inverse=True, return_counts=True)
+    return np.maximum(sds, (np.bincount(tracks, sds) / counts)[tracks]) * (sds > 0)
 
 
 def _keys(track_ids: NDArray[np.integer], frames: NDArray[np.integer]) -> NDArray[np.int64]:

@@ -19,7 +19,7 @@ from inference.engine.track.threads import in_parallel
 WEAK = 0.17  # A match this far below the grain's usual calls for a search.
 LOST = 0.55  # This far below, the grain is not there.
 LEAP = 0.3  # A pose far from the prediction must be within this.
-FADING = 0.2  # Rows this far below, next to where a grain is lost, are dropped.
+FADING = 0.3  # Rows this far below, next to where a grain is lost, are dropped.
 MIN_MATCH = 0.25
 CLEAR_LEAD = 0.04  # Over the next best pose.
 SAME_POSE = 0.1  # See `separation`.

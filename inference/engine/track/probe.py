@@ -6,7 +6,7 @@ Every frame reads every grain's probe, so its size sets the tracker's speed.
 import numpy as np
 
 from inference.engine.jit import kernel
-from inference.engine.track.grain import CELL_U, CELL_V, LAYER_STARTS, PROBE_ROWS, PROBE_STARTS, SIDE
+from inference.engine.track.grain import CELL_U, CELL_V, COARSE, LAYER_STARTS, PROBE_ROWS, PROBE_STARTS, SIDE
 from inference.engine.track.likeness import typical_contrast
 from inference.engine.track.sampling import (
     BLUR,
@@ -36,6 +36,8 @@ from inference.engine.track.sampling import (
 # A cell is trusted less the stronger its contrast, its shading and its slope, so that no one
 # edge or highlight decides the pose, and the more of the surroundings it shows.
 CONTRAST_DOUBT, SHADE_DOUBT, SLOPE_DOUBT_CELLS, EXPOSURE_DOUBT, LEAST_DOUBT = 0.22, 0.6, 0.05, 0.05, 0.008
+# A bold mark inside a grain may be a speck lying on it, so the coarse layer goes by the outline instead.
+SPECK_DOUBT = 0.4
 
 STORED = (SLOPE_U, SLOPE_V, TEMPLATE, BLUR, U, V, DOME, NORMAL_U, NORMAL_V, WINDOW, DOUBT, CALM)
 assert len(STORED) == PROBE_ROWS
@@ -69,7 +71,11 @@ def pack(grain: np.void, layer: int, work: Floats) -> None:
         squared = variance[i] + f32(LEAST_DOUBT**2) + (f32(EXPOSURE_DOUBT) * exposure[i]) ** 2
         squared += (f32(CONTRAST_DOUBT) * template[i]) ** 2
         squared += (slope_u[i] ** 2 + slope_v[i] ** 2) * (f32(SLOPE_DOUBT_CELLS) * cell_px) ** 2
-        doubt[i] = np.sqrt(squared)
+        doubt[i] = squared
+    dome, speck = grain["dome"][first:last], f32(SPECK_DOUBT * (layer == COARSE)) / contrast
+    for i in range(count):
+        energy = template[i] ** 2 + (slope_u[i] ** 2 + slope_v[i] ** 2) * (f32(3) * cell_px) ** 2
+        doubt[i] = np.sqrt(doubt[i] + (speck * energy * min(f32(2) * dome[i], f32(1))) ** 2)
     restless = f32(0.5) / (contrast * contrast)
     for i in range(count):  # Cells that have always varied, such as where a speck lay at first, say little.
         calm[i] = f32(1) / (f32(1) + variance[i] * restless)

@@ -19,6 +19,8 @@ COAST_FRAMES = 5  # How long a lost grain is taken to keep its speed.
 BRIEF_FRAMES = 3  # After so short a gap, size and place alone can identify a grain.
 PATIENCE_FRAMES = 40
 SHAPE_COST = 1.2  # In match, for an outline that misses the shape altogether.
+AWAY_COST = 0.06  # For each diameter: twins match alike, and only their places tell them apart.
+FAR = 2  # Diameters. A grain that comes back this far off may be its twin.
 NO_MATCH = 9.0
 
 # A lost grain and an outline that could be it.
@@ -74,7 +76,7 @@ def reunite(
     )
     by_place &= (np.abs(np.log(pairs["size"])) < 0.35) | sighting.cut_off[pairs["id"]]
     place_costs = np.where(by_place, 0.8 + away**2 + 0.05 * np.minimum(gap, 9), NO_MATCH)
-    chosen, leads = _assign(pairs, np.where(recognised, shortfalls + 0.02 * away, place_costs))
+    chosen, leads = _assign(pairs, np.where(recognised, shortfalls + AWAY_COST * away, place_costs))
     # At the picture's edge, one bead may have left and another come in.
     obvious = plain & brief & (away < np.where(sighting.cut_off[pairs["id"]], 0.3, 0.8))
     sure = np.where(recognised, certain, obvious)[chosen] & (
@@ -157,6 +159,7 @@ def _try_templates(
     convincing = long_gone * (1 - fits["match"]) < np.clip(2 * (1.03 - tracks["usual_match"]), 0.22, 0.38)
     passable &= (unexplained < 4) & (convincing | (pairs["held"] >= PATIENCE_FRAMES))
     certain = (leads > CLEAR_LEAD) & (unexplained < np.where(pairs["away"] > 0.5, 1.7, 2.3))
+    certain &= ~long_gone | (pairs["away"] < FAR)
     return fits, shortfalls, passable & ~roster.grains["plain"][slots], certain
 
 

@@ -98,7 +98,7 @@ def track_rigid(
         on_progress(Progress("Tracking", frame_count, total, frames_ready=ready))
 
     ledger.note(roster, np.flatnonzero(roster.tracks["id"]))
-    writer.write_poses(map(ledger.poses, anchored_rows(ledger, spool)))
+    writer.write_poses(map(ledger.poses, anchored_rows(ledger, spool, (source.width_px, source.height_px))))
     track_ids = ledger.track_ids(np.arange(roster.last_id + 1))
     for frame, tracklets in spool.masks():
         (writer.folder / "masks").mkdir(exist_ok=True)

@@ -10,6 +10,8 @@ LOOSEST_SD = np.radians(6)  # An angle less sure than this is no measurement.
 BLURRED, SHAKY_SD = 0.12, np.radians(2.4)  # In a blurred frame, errors last and grow past their uncertainty.
 SHAKY_MEMORY = 0.95
 SUSPECT_ROWS, LOST_ROWS = 5, 10  # Shaky rows among about the last 20.
+# An unsure angle that jerks about is being tugged by a speck. Wobble is the jerk times the excess sd.
+WOBBLE_SD, WOBBLE_JERK, SUSPECT_WOBBLE = np.radians(2.5), np.radians(15), np.radians(3.5) ** 2
 ROUND = 0.08  # An outline's radii vary by less than this share.
 LEAP = np.radians(45)  # Beyond the turn that was expected.
 WILD_LEAP = np.radians(135)
@@ -29,6 +31,7 @@ GUARD = np.dtype(
         ("spin", "f8"),  # A frame.
         ("leapt", "f8"),  # The sum of its leaps.
         ("shaky_rows", "f8"),
+        ("wobble", "f8"),
     ],
     align=True,
 )
@@ -69,6 +72,10 @@ def _note_step(row: np.void, guard: np.void) -> None:
             row["doubt"] |= AMBIGUOUS
         else:
             guard["spin"] += 0.5 * (step / gap - guard["spin"])
+        excess = row["angle_sd"] - WOBBLE_SD if row["angle_sd"] > WOBBLE_SD else 0.0
+        guard["wobble"] += 0.3 * (min(abs(surprise), WOBBLE_JERK) * excess - guard["wobble"])
+        if guard["wobble"] > SUSPECT_WOBBLE:
+            row["doubt"] |= WEAK_MATCH
     guard["started"], guard["firm_frame"], guard["angle"] = True, row["frame"], row["pose"][2]
 
 
