@@ -10,7 +10,7 @@ from granreview import __version__
 from granreview.errors import InputError
 from inference.engine.model_file import read_info
 from inference.engine.notices import find_notices
-from inference.engine.options import AnalyseOptions, choose_tracker, run_name
+from inference.engine.options import AnalyseOptions, choose_tracker, is_weak, run_name
 from inference.engine.progress import OnProgress, Progress, ignore_progress
 from inference.engine.published.settings import run_settings
 from inference.engine.results import Notice, Result, ResultWriter, Summary
@@ -21,7 +21,6 @@ MODEL_MADE = Notice(
     "model_made_labels",
     "The model learnt from labels that SAM made and no person checked. Look at the outlines.",
 )
-WEAK_F1 = 0.8
 WEAK_MODEL = Notice(
     "weak_model",
     "The model gets many grains wrong even in its own training frames. Look at the outlines.",
@@ -78,7 +77,7 @@ def analyse(
             source, segmenter, tracker, settings, writer, options, on_progress
         )
     notices = find_notices(Result(folder).blocks()) + [MODEL_MADE] * info.model_made_labels
-    notices += [WEAK_MODEL] * (info.training_f1 is not None and info.training_f1 < WEAK_F1)
+    notices += [WEAK_MODEL] * is_weak(info.training_f1)
     notices += [FROM_MASKS] * (tracker != "rigid")
     notices += [MOTION_ALONE] * (tracker == "deepsort" and info.method != "maskrcnn-deepsort")
     if settings.max_instances and info.method != "rigid":

@@ -14,6 +14,7 @@ TRACKERS = (*OWN_TRACKER.values(), "iou")
 PRESETS = ("quick", "paper")
 LONG_TRAINING_H = 6
 MAX_CLASSES = 64
+WEAK_F1 = 0.8
 Backbone = Literal["resnet18", "resnet50", "resnet101"]
 Covered = Literal["object", "background", "ignore"]
 Network = Literal["auto", "light", "exact"]
@@ -42,6 +43,10 @@ class AnalyseOptions:
     masks_every: int | None = None
     tracker: str | None = None  # One of TRACKERS; by default, the model's own.
     settings: Mapping[str, Any] = field(default_factory=dict)  # See `published.settings.RunSettings`.
+
+
+def is_weak(training_f1: float | None) -> bool:
+    return training_f1 is not None and training_f1 < WEAK_F1
 
 
 def choose_tracker(method: str, tracker: str | None) -> str:

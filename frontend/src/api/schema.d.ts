@@ -4029,6 +4029,8 @@ export interface components {
             /** Format: date-time */
             readonly created_at: string;
             readonly resumable: boolean;
+            /** @description It does badly even on its own training frames */
+            readonly weak: boolean;
         };
         TrainingFrameRequest: {
             frame: number;

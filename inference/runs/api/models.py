@@ -15,7 +15,7 @@ from granreview.files import serve_file
 from granreview.jobs import JobSerializer
 from granreview.models import Project, Role
 from granreview.permissions import get_in_project, get_project, require_role, user_of
-from inference.engine.options import METHODS, PRESETS
+from inference.engine.options import METHODS, PRESETS, is_weak
 from inference.runs import actions
 from inference.runs.models import TrainedModel
 
@@ -23,14 +23,18 @@ from inference.runs.models import TrainedModel
 class TrainedModelSerializer(serializers.ModelSerializer):
     job = JobSerializer(read_only=True, allow_null=True)
     labels = serializers.ListField(child=serializers.CharField(), read_only=True)
+    weak = serializers.SerializerMethodField(help_text="It does badly even on its own training frames")
 
     class Meta:
         model = TrainedModel
         fields = read_only_fields = [
             *("id", "project", "name", "origin", "ready", "job", "start_from", "dataset", "method", "labels"),
             *("grain_px", "steps", "training_f1", "model_made_labels", "created_by", "created_at"),
-            "resumable",
+            *("resumable", "weak"),
         ]
+
+    def get_weak(self, model: TrainedModel) -> bool:
+        return is_weak(model.training_f1)
 
 
 class TrainingSerializer(serializers.Serializer):

@@ -99,3 +99,10 @@ def test_an_analysis_without_a_model_makes_one_and_says_so(api, annotator, label
     assert run["model_made_labels"] and "model_made_labels" in [notice["kind"] for notice in run["notices"]]
     assert (model["origin"], model["ready"], model["model_made_labels"]) == ("automatic", True, True)
     assert client.get(f"/api/runs/{run['id']}/measurements.csv").getvalue().startswith(b"frame,time_s,")
+
+
+def test_a_model_that_fails_on_its_own_frames_is_called_weak(api, project, annotator):
+    for training_f1 in (0.95, 0.6, None):
+        project.trained_models.create(name="Any", training_f1=training_f1)
+    listed = api(annotator).get(f"/api/projects/{project.pk}/models/").json()
+    assert {model["training_f1"]: model["weak"] for model in listed} == {0.95: False, 0.6: True, None: False}
