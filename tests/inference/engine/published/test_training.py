@@ -103,6 +103,22 @@ def test_segmenters_and_trackers_pair(method, tracker, notices, models, scene, t
 
 
 @pytest.mark.parametrize("method", PUBLISHED)
+def test_an_interrupted_analysis_begins_again_and_gives_the_same_tracks(method, models, scene, tmp_path):
+    def interrupt(progress):
+        if progress.done == 4:
+            raise KeyboardInterrupt
+
+    def tracks_in(folder, on_progress=lambda _: None):
+        analyse(open_source(scene / "clip.mp4"), models[method], folder, on_progress=on_progress)
+        return [(folder / f"{name}.parquet").read_bytes() for name in ("poses", "grains")]
+
+    with pytest.raises(KeyboardInterrupt):
+        tracks_in(tmp_path / "broken", interrupt)
+    assert tracks_in(tmp_path / "broken") == tracks_in(tmp_path / "unbroken")
+    assert Result(tmp_path / "broken").summary().track_count > 0
+
+
+@pytest.mark.parametrize("method", PUBLISHED)
 def test_a_video_in_which_nothing_is_found_gives_an_empty_table(method, models, scene, tmp_path):
     main(
         [
