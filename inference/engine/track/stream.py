@@ -1,15 +1,11 @@
 """Running the rigid tracker over a video in bounded memory."""
 
 import time
-from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from annotation.media import FrameSource
+from annotation.media import Frame, FrameSource
 from inference.engine.options import AnalyseOptions
 from inference.engine.progress import OnProgress, Progress
 from inference.engine.results import ResultWriter
@@ -19,26 +15,13 @@ from inference.engine.track.anchoring import anchored_rows, edges_of
 from inference.engine.track.masks import paint, write_mask
 from inference.engine.track.moment import Moment
 from inference.engine.track.spool import Spool
+from inference.engine.track.threads import read_ahead
 from inference.engine.track.tracker import RigidTracker
-
-T = TypeVar("T")
 
 CHUNK_FRAMES = 15
 LOOK_BACK_FRAMES = 35
 MEMORY_PIXELS = 200e6  # Frames in memory take about 3 bytes a pixel; large ones get a shorter look-back.
 CHECKPOINT_GAP_S = 60  # Early in a run they come sooner, as the time spent grows.
-
-
-def read_ahead(items: Iterator[T], count: int) -> Iterator[tuple[T, bool]]:
-    """Each item and whether it is the last, made on another thread up to `count` items early."""
-    pool = ThreadPoolExecutor(1, "read-ahead")
-    try:
-        waiting = deque(pool.submit(next, items, None) for _ in range(count + 1))
-        while (item := waiting.popleft().result()) is not None:
-            waiting.append(pool.submit(next, items, None))
-            yield item, waiting[0].result() is None
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def track_rigid(
@@ -59,12 +42,11 @@ def track_rigid(
     def wants_mask(frame: int) -> bool:
         return options.masks_every is not None and frame % options.masks_every == 0
 
-    def moments_of(start: int, stop: int | None = None) -> Iterator[Moment]:
-        for frame in source.frames(start, stop):
-            moment = Moment(frame, source.white_level)
-            if wants_mask(frame.index) or tracker.is_due(frame.index):
-                tracker.look(moment)
-            yield moment
+    def prepare(frame: Frame) -> Moment:
+        moment = Moment(frame, source.white_level)
+        if wants_mask(frame.index) or tracker.is_due(frame.index):
+            tracker.look(moment)
+        return moment
 
     def seal(count: int) -> int:
         released = tracker.release(count)
@@ -78,12 +60,12 @@ def track_rigid(
         return stop
 
     if saved.exists():
-        checkpoint.restore(tracker, saved, moments_of)
+        checkpoint.restore(tracker, saved, lambda start, stop: map(prepare, source.frames(start, stop)))
     ready = tracker.moments[0].index if tracker.moments else 0
     frame_count = ready + len(tracker.moments)
     spool.drop_from(ready)
     began_s = next_save_s = time.monotonic()
-    for moment, last in read_ahead(moments_of(frame_count), chunk):
+    for moment, last in read_ahead(source.frames(frame_count), prepare, chunk):
         tracker.update(moment, last)
         frame_count = moment.index + 1
         if last:

@@ -1,15 +1,21 @@
-"""Sharing a kernel's grains out among the cores."""
+"""Sharing the work out among the cores."""
 
 import os
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+T = TypeVar("T")
+U = TypeVar("U")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 PARTS_PER_CORE = 4
-_POOL = ThreadPoolExecutor(_CORES, "register")
+MOST_PREPARERS = 4
+_POOL = ThreadPoolExecutor(CORES, "register")
 
 
 def in_parallel(
@@ -19,15 +25,34 @@ def in_parallel(
 
     Threads take parts as they get to them, since one may have to wait for its core.
     """
-    count = max(min(PARTS_PER_CORE * _CORES, len(over) // fewest), 1)
+    count = max(min(PARTS_PER_CORE * CORES, len(over) // fewest), 1)
     parts = iter([over[at::count].copy() for at in range(count)])
 
     def take_parts() -> None:
         for part in parts:
             work(*arguments, part)
 
-    helpers = [_POOL.submit(take_parts) for _ in range(min(_CORES, count) - 1)]
+    helpers = [_POOL.submit(take_parts) for _ in range(min(CORES, count) - 1)]
     take_parts()
     for helper in helpers:
         if not helper.cancel():
             helper.result()
+
+
+def read_ahead(items: Iterator[T], prepare: Callable[[T], U], count: int) -> Iterator[tuple[U, bool]]:
+    """Each item, prepared, and whether it is the last. Other threads work up to `count` items ahead."""
+    reader = ThreadPoolExecutor(1, "read")
+    preparers = ThreadPoolExecutor(min(max(CORES // 2, 1), MOST_PREPARERS), "prepare")
+
+    def fetch() -> Future[U] | None:
+        item = next(items, None)
+        return None if item is None else preparers.submit(prepare, item)
+
+    try:
+        waiting = deque(reader.submit(fetch) for _ in range(count + 1))
+        while (prepared := waiting.popleft().result()) is not None:
+            waiting.append(reader.submit(fetch))
+            yield prepared.result(), waiting[0].result() is None
+    finally:
+        reader.shutdown(cancel_futures=True)
+        preparers.shutdown(cancel_futures=True)
