@@ -14,6 +14,18 @@ export const useModels = () =>
 export const useRuns = () =>
   api.useQuery("get", "/api/projects/{project_id}/runs/", ofProject(useProject().id));
 
+export const useMembers = () =>
+  api.useQuery("get", "/api/projects/{project_id}/members/", ofProject(useProject().id));
+
+/** Everyone's name, by id. */
+export const usePeople = () =>
+  new Map(api.useQuery("get", "/api/users/").data?.map(({ id, display_name }) => [id, display_name]));
+
+export function useNameOf(): (userId: number | null) => string {
+  const people = usePeople();
+  return (userId) => people.get(userId ?? 0) ?? "";
+}
+
 /** A list of the project's, narrowed to the open video if there is one: a project may have thousands. */
 export function useNearby() {
   const video = use(VideoContext)?.id;

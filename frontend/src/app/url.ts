@@ -17,3 +17,15 @@ export function useUrlNumber(name: string): [number | null, (value: number | nul
   );
   return [/^\d{1,9}$/.test(text) ? Number(text) : null, set];
 }
+
+/** One of some words, kept in the address. */
+export function useUrlChoice<Choice extends string>(
+  name: string,
+  choices: readonly Choice[],
+  usual = choices[0],
+) {
+  const [search, setSearch] = useSearchParams();
+  const choose = (choice: string | null) =>
+    setSearch({ ...Object.fromEntries(search), [name]: choice ?? usual }, { replace: true });
+  return [choices.find((choice) => choice === search.get(name)) ?? usual, choose] as const;
+}

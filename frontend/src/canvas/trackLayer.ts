@@ -82,6 +82,13 @@ export class TrackLayer extends Observable implements Layer {
     return grainAt(this.store.grains(this.player.frame), point);
   }
 
+  /** Highlights the grain under the pointer, and says whether there is one. */
+  hover(at: Point | null): boolean {
+    const hovered = (at && this.grainAt(at)?.id) ?? null;
+    if (hovered !== this.look.hovered) this.setLook({ hovered });
+    return hovered !== null;
+  }
+
   draw(context: CanvasRenderingContext2D, view: Viewport): void {
     if (!this.player.picture) return;
     this.drawnFrame = this.player.frame;

@@ -48,7 +48,6 @@ export interface Grain extends Point {
   /** Counter-clockwise on screen. It always places the outline, but is measured only if `hasRotation`. */
   angleDeg: number;
   hasRotation: boolean;
-  score: number;
   /** The engine's `Doubt` flags; 0 when there is none. */
   doubt: number;
   shape: GrainShape;
@@ -59,7 +58,6 @@ const ARRAY_TYPES = { uint32: Uint32Array, int32: Int32Array, float32: Float32Ar
 interface Header {
   start: number;
   stop: number;
-  final: boolean;
   outline_points: number;
   labels: string[];
   arrays: Record<string, { type: keyof typeof ARRAY_TYPES; offset: number; length: number }>;
@@ -69,8 +67,6 @@ interface Header {
 export class TrackWindow {
   readonly start: number;
   readonly stop: number;
-  /** False while the analysis may still change these poses. */
-  readonly final: boolean;
   readonly bytes: number;
   readonly arrays: Record<string, Uint32Array | Int32Array | Float32Array | Uint8Array> = {};
   private readonly shapes = new Map<number, GrainShape>();
@@ -84,7 +80,7 @@ export class TrackWindow {
     }
     this.start = header.start;
     this.stop = header.stop;
-    this.final = header.final;
+
     this.bytes = buffer.byteLength;
     const size = 2 * header.outline_points;
     const outlines = this.arrays.outline_px as Float32Array;
@@ -116,14 +112,13 @@ export class TrackWindow {
   }
 
   grainIn(row: number): Grain {
-    const { track_id, x_px, y_px, angle_deg, has_rotation, score, doubt } = this.arrays;
+    const { track_id, x_px, y_px, angle_deg, has_rotation, doubt } = this.arrays;
     return {
       id: track_id[row],
       x: x_px[row],
       y: y_px[row],
       angleDeg: angle_deg[row],
       hasRotation: has_rotation[row] !== 0,
-      score: score[row],
       doubt: doubt[row],
       shape: this.shapes.get(track_id[row]) as GrainShape,
     };

@@ -18,7 +18,7 @@ export function acceptShapes(editor: Editor, shapes: Shape[]): void {
   editor.commit(`Accepted ${counted(changes, "proposal")}`, changes);
 }
 
-export function relabelSelection(editor: Editor, label: string): void {
+function relabelSelection(editor: Editor, label: string): void {
   const { selected, sheet } = editor;
   editor.commit(`Relabelled ${counted(selected)} as ${label}`, edits.relabel(selected, label, sheet.shapes));
 }

@@ -1,5 +1,5 @@
 import { Alert, Button, Group, Stack } from "@mantine/core";
-import type { ReactNode } from "react";
+import type { KeyboardEvent, ReactNode } from "react";
 
 export function ErrorNote({ error }: { error: unknown }) {
   if (!error) return null;
@@ -49,4 +49,11 @@ export function Form({ mutation, action, onSubmit, onCancel, disabled, danger, w
       </Stack>
     </form>
   );
+}
+
+/** For a text area: Enter submits its form, and Shift+Enter starts a new line. */
+export function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
+  if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+  event.preventDefault();
+  event.currentTarget.form?.requestSubmit();
 }

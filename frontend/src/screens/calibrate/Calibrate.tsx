@@ -1,13 +1,11 @@
-import { Accordion, ActionIcon, Alert, Button, Group, Menu, Stack, Text } from "@mantine/core";
+import { Accordion, Alert, Button, Group, Stack, Text } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { IconDots } from "@tabler/icons-react";
-import { keepPreviousData, useMutation } from "@tanstack/react-query";
+import { keepPreviousData } from "@tanstack/react-query";
 import { type ComponentType, useEffect, useMemo, useRef, useState } from "react";
-import { api, client, INLINE_ERROR, ofVideo, refresh, type Schemas } from "@/api/client";
+import { api, INLINE_ERROR, ofVideo, refresh, type Schemas } from "@/api/client";
 import { useHasRole, useVideo } from "@/app/context";
 import { useJob } from "@/app/events";
 import { JobProgress } from "@/app/JobProgress";
-import { useVideos } from "@/app/lists";
 import { NextStepButton } from "@/app/steps";
 import { useStage } from "@/app/useStage";
 import { ErrorNote } from "@/ui/Form";
@@ -16,17 +14,18 @@ import { Loaded } from "@/ui/Loaded";
 import { StageView, useLayer } from "@/ui/StageView";
 import { Transport } from "@/ui/Transport";
 import { Hint, Workspace } from "@/ui/Workspace";
-import { ClockFields, FilterFields, RangeFields } from "./Clock";
+import { ClockFields } from "./Clock";
+import { FilterFields } from "./Filter";
 import type { Editing } from "./fields";
 import { AxesFields, RigFields, ScaleFields } from "./Geometry";
 import { LensFields } from "./Lens";
 import { gridLayer } from "./markLayer";
-import { type Draft, unfinished } from "./marks";
+import { type Draft, PREVIEW, unfinished } from "./marks";
+import { RangeFields } from "./Range";
+import { Transfer } from "./Transfer";
 import { useMarking } from "./useMarking";
 
 const SAVED = "/api/videos/{video_id}/calibration/";
-const PREVIEW = "/api/videos/{video_id}/calibration/preview/";
-
 /** `fact` is the line of the preview that sums the section up. */
 const SECTIONS: { title: string; fact: string; Fields: ComponentType<Editing>; forPhotos?: boolean }[] = [
   { title: "Clock", fact: "Capture rate", Fields: ClockFields },
@@ -162,60 +161,5 @@ function Editor({ saved }: { saved: Schemas["SavedCalibration"] }) {
       <StageView stage={stage} player={player} tool={tool} />
       {prompt && <Hint>{prompt}</Hint>}
     </Workspace>
-  );
-}
-
-/** One rig usually films many videos, so a calibration travels between them and to the command line. */
-function Transfer({ onLoad }: { onLoad(draft: Draft): void }) {
-  const video = useVideo();
-  const input = useRef<HTMLInputElement>(null);
-  const alike = useVideos().data?.filter(
-    (other) =>
-      other.id !== video.id &&
-      other.calibration_revision > 0 &&
-      other.width_px === video.width_px &&
-      other.height_px === video.height_px,
-  );
-  const load = useMutation({
-    async mutationFn(file: File) {
-      const body = await new Response(file)
-        .json()
-        .catch(() => Promise.reject(new Error(`${file.name} is not JSON.`)));
-      await client.POST(PREVIEW, { ...ofVideo(video.id), body });
-      onLoad(body);
-    },
-  });
-  // A range and a reference frame belong to one recording.
-  const ofThisVideo = { first_frame: 0, last_frame: null, time_zero_s: 0, reference: null };
-  return (
-    <Menu position="top-start">
-      <Menu.Target>
-        <ActionIcon variant="default" size={30} aria-label="Copy, load or download">
-          <IconDots size={16} />
-        </ActionIcon>
-      </Menu.Target>
-      <Menu.Dropdown mah={360} maw={330} style={{ overflowY: "auto" }}>
-        <Menu.Item component="a" href={`/api/videos/${video.id}/calibration/file/`} download>
-          Download the saved calibration
-        </Menu.Item>
-        <Menu.Item onClick={() => input.current?.click()}>Load from a file</Menu.Item>
-        {alike?.map((other) => (
-          <Menu.Item key={other.id} onClick={() => onLoad({ ...other.calibration, ...ofThisVideo })}>
-            Copy from {other.name}
-          </Menu.Item>
-        ))}
-      </Menu.Dropdown>
-      <input
-        ref={input}
-        type="file"
-        accept=".json"
-        aria-label="Calibration file"
-        hidden
-        onChange={({ currentTarget }) => {
-          if (currentTarget.files?.[0]) load.mutate(currentTarget.files[0]);
-          currentTarget.value = "";
-        }}
-      />
-    </Menu>
   );
 }

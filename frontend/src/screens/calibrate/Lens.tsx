@@ -1,4 +1,4 @@
-import { Button, FileButton, Group, Text } from "@mantine/core";
+import { Button, Group, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState } from "react";
 import { client, dataOf, ofVideo } from "@/api/client";
@@ -8,6 +8,7 @@ import { useJob } from "@/app/events";
 import { JobProgress } from "@/app/JobProgress";
 import { quantity } from "@/ui/format";
 import { Facts } from "@/ui/Section";
+import { UploadButton } from "@/ui/UploadButton";
 import { type Editing, NumberField } from "./fields";
 import type { Draft } from "./marks";
 
@@ -46,19 +47,16 @@ export function LensFields({ draft, change }: Editing) {
         <NumberField label="Corners down" allowDecimal={false} value={down} onChange={setDown} />
       </Group>
       <Group gap={6} grow>
-        <FileButton
-          key={start.submittedAt}
-          multiple
+        <UploadButton
+          upload={start}
+          label="Chessboard pictures"
           accept="image/*,.zip"
-          inputProps={{ "aria-label": "Chessboard pictures" }}
-          onChange={(files) => files.length && start.mutate(files)}
+          multiple
+          size="xs"
+          variant="light"
         >
-          {(props) => (
-            <Button {...props} size="xs" variant="light" loading={start.isPending}>
-              Choose pictures
-            </Button>
-          )}
-        </FileButton>
+          Choose pictures
+        </UploadButton>
         {draft.lens && (
           <Button size="xs" variant="default" onClick={() => change({ lens: null })}>
             Remove

@@ -1,5 +1,7 @@
 import type { Schemas } from "@/api/client";
 
+export const PREVIEW = "/api/videos/{video_id}/calibration/preview/";
+
 export type Pair = [number, number];
 export type Preview = Schemas["CalibrationPreview"];
 

@@ -2,9 +2,9 @@ import { Badge, Chip, ColorSwatch, Group, Loader, Stack, Table, Text, Title } fr
 import { useMemo } from "react";
 import { api, type Schemas } from "@/api/client";
 import { useProject } from "@/app/context";
+import { useUrlChoice } from "@/app/url";
 import { distinctColour } from "@/canvas/colours";
 import { ChainsChoice, type Chart, Charts, TextTable, Warnings } from "@/screens/report/parts";
-import { useUrlChoice } from "@/screens/report/queries";
 import { count, quantity, significant } from "@/ui/format";
 import { ListTable } from "@/ui/ListTable";
 import { Loaded } from "@/ui/Loaded";

@@ -1,4 +1,4 @@
-import { Button, FileButton } from "@mantine/core";
+import { Button } from "@mantine/core";
 import { IconPlus, IconTopologyStar3, IconUpload } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { use, useState } from "react";
@@ -12,6 +12,7 @@ import { EmptyState } from "@/ui/EmptyState";
 import { count } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
+import { UploadButton } from "@/ui/UploadButton";
 import { ModelCard } from "./ModelCard";
 import { TrainDialog } from "./TrainDialog";
 
@@ -23,7 +24,7 @@ export default function Models() {
   const labelled = useVideos().data?.reduce((sum, each) => sum + each.labelled_frames, 0);
   const [training, setTraining] = useState<{ startFrom?: Model } | null>(null);
   const upload = useMutation({
-    mutationFn: (file: File) => {
+    mutationFn: ([file]: File[]) => {
       const body = new FormData();
       body.set("file", file);
       return send(`/api/projects/${project.id}/models/upload/`, { method: "POST", body });
@@ -36,22 +37,15 @@ export default function Models() {
   );
   const actions = (
     <>
-      <FileButton
-        key={upload.submittedAt}
+      <UploadButton
+        upload={upload}
+        label="Model file"
         accept=".safetensors"
-        onChange={(file) => file && upload.mutate(file)}
+        variant="default"
+        leftSection={<IconUpload size={16} />}
       >
-        {(props) => (
-          <Button
-            {...props}
-            variant="default"
-            leftSection={<IconUpload size={16} />}
-            loading={upload.isPending}
-          >
-            Upload a model
-          </Button>
-        )}
-      </FileButton>
+        Upload a model
+      </UploadButton>
       {Boolean(models.data?.length) && train}
     </>
   );

@@ -1,7 +1,7 @@
 import { Table } from "@mantine/core";
 import { useState } from "react";
 import { client, dataOf } from "@/api/client";
-import { Log, PersonFilter } from "@/ui/Log";
+import { AuditLog, PersonFilter } from "@/app/AuditLog";
 import { Page } from "@/ui/Page";
 
 export default function SiteLog() {
@@ -13,7 +13,7 @@ export default function SiteLog() {
       width={960}
       actions={<PersonFilter value={actor} onChange={setActor} />}
     >
-      <Log
+      <AuditLog
         filters={["site", actor]}
         older={(before) => dataOf(client.GET("/api/audit/", { params: { query: { before, actor } } }))}
         headings={["What", "From"]}

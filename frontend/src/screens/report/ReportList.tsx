@@ -11,9 +11,9 @@ import { dateTime, fileSize } from "@/ui/format";
 import { ListTable } from "@/ui/ListTable";
 import { Loaded } from "@/ui/Loaded";
 import { RowMenu } from "@/ui/RowMenu";
+import { FactTable } from "./parts";
 import { REPORTS, useReports } from "./queries";
 import { FORMATS } from "./ReportDialog";
-import { FactTable } from "./Results";
 
 type Report = Schemas["Report"];
 

@@ -1,9 +1,9 @@
-import { Group, Paper, SegmentedControl, SimpleGrid, Table, Text, Title } from "@mantine/core";
+import { Group, Paper, SegmentedControl, SimpleGrid, Text, Title } from "@mantine/core";
 import type { Schemas } from "@/api/client";
+import { useUrlChoice } from "@/app/url";
 import { Card } from "@/ui/Card";
 import { FieldMap, Roses } from "./maps";
-import { Charts, Warnings } from "./parts";
-import { useUrlChoice } from "./queries";
+import { Charts, FactTable, Warnings } from "./parts";
 
 const GROUPINGS = { all: "All grains", class: "By class", size: "By size", layer: "By starting layer" };
 
@@ -66,22 +66,5 @@ export function Results({ results }: { results: Schemas["RunResults"] }) {
         </Card>
       </SimpleGrid>
     </>
-  );
-}
-
-export function FactTable({ facts }: { facts: Record<string, string> }) {
-  return (
-    <Table withRowBorders={false} verticalSpacing={3} horizontalSpacing={0} fz="sm">
-      <Table.Tbody>
-        {Object.entries(facts).map(([name, value]) => (
-          <Table.Tr key={name} style={{ verticalAlign: "top" }}>
-            <Table.Td c="dimmed" w={130}>
-              {name}
-            </Table.Td>
-            <Table.Td style={{ overflowWrap: "anywhere" }}>{value}</Table.Td>
-          </Table.Tr>
-        ))}
-      </Table.Tbody>
-    </Table>
   );
 }

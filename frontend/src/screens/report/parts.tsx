@@ -110,3 +110,20 @@ export function ChainsChoice({ value, onChange }: { value: Chains; onChange(valu
     />
   );
 }
+
+export function FactTable({ facts }: { facts: Record<string, string> }) {
+  return (
+    <Table withRowBorders={false} verticalSpacing={3} horizontalSpacing={0} fz="sm">
+      <Table.Tbody>
+        {Object.entries(facts).map(([name, value]) => (
+          <Table.Tr key={name} style={{ verticalAlign: "top" }}>
+            <Table.Td c="dimmed" w={130}>
+              {name}
+            </Table.Td>
+            <Table.Td style={{ overflowWrap: "anywhere" }}>{value}</Table.Td>
+          </Table.Tr>
+        ))}
+      </Table.Tbody>
+    </Table>
+  );
+}

@@ -1,11 +1,12 @@
-import { Autocomplete, Modal, Radio, Stack, Text, Textarea } from "@mantine/core";
-import { useQueries } from "@tanstack/react-query";
+import { Autocomplete, Modal, Text, Textarea } from "@mantine/core";
 import { useState } from "react";
-import { api, client } from "@/api/client";
+import { client } from "@/api/client";
 import { useVideo } from "@/app/context";
 import { CopyField } from "@/ui/CopyField";
+import { submitOnEnter } from "@/ui/Form";
 import { FormDialog } from "@/ui/FormDialog";
 import { count, quantity } from "@/ui/format";
+import { BulkApproval } from "./BulkApproval";
 import { type Dialog, useDesk } from "./context";
 import { useTally } from "./Summary";
 import { KINDS } from "./state";
@@ -13,7 +14,6 @@ import type { Sampling } from "./useSampling";
 import { useVerdicts } from "./useVerdicts";
 import { viewLink } from "./viewLink";
 
-const SAMPLE_SIZES = [0, 20, 50, 150];
 const USUAL_REASONS = ["Changes grain", "Not a grain", "Outline is wrong", "Rotation is wrong", "Too short"];
 
 type Props = { onClose(): void };
@@ -76,69 +76,6 @@ function ApproveAnyway({ onClose }: Props) {
   );
 }
 
-function BulkApproval({ sampling, onClose }: Props & { sampling: Sampling }) {
-  const { params } = useDesk().ofRun;
-  const [chosen, choose] = useState(1);
-  const samples = useQueries({
-    queries: SAMPLE_SIZES.map((size) =>
-      api.queryOptions(
-        "get",
-        "/api/runs/{run_id}/review/sample/",
-        { params: { ...params, query: { size } } },
-        { gcTime: 0 },
-      ),
-    ),
-  }).map(({ data }) => data);
-  const population = samples[0]?.population.length;
-  const drawn = samples[chosen];
-  const submit = async () => {
-    if (!drawn || population === 0) return;
-    if (drawn.sample.length) sampling.begin(drawn);
-    else await sampling.approve({ drawn, wrong: [] });
-  };
-  // Nobody would read what the dialog says before it has loaded, but Enter may already be on its way.
-  if (samples.includes(undefined)) return null;
-  if (population === 0) {
-    return (
-      <FormDialog title="Nothing to approve" action="Close" onClose={onClose} onSubmit={submit}>
-        <Text size="sm">Every chain has either a verdict or an open suspect.</Text>
-      </FormDialog>
-    );
-  }
-  return (
-    <FormDialog
-      title={`Approve ${count(population ?? 0, "chain")} without open suspects`}
-      action={chosen ? "Check the sample" : "Approve"}
-      onClose={onClose}
-      onSubmit={submit}
-    >
-      <Text size="sm" c="dimmed">
-        The queue can miss an error. A random sample bounds how many it missed, and the report quotes that
-        bound.
-      </Text>
-      <Radio.Group value={String(chosen)} onChange={(value) => choose(Number(value))} aria-label="Sample">
-        <Stack gap="xs">
-          {samples.map((each, index) => {
-            const size = each?.sample.length ?? 0;
-            const bound = `If all are right, at most ${quantity(100 * (each?.upper_error_rates[0] ?? 0), "%", 1)} are wrong (95% confidence)`;
-            return (
-              size !== samples[index - 1]?.sample.length && (
-                <Radio
-                  key={size}
-                  value={String(index)}
-                  data-autofocus={index === chosen || undefined}
-                  label={size ? `Check ${size === population ? "all " : ""}${size}` : "No sample"}
-                  description={size ? bound : "No bound is given"}
-                />
-              )
-            );
-          })}
-        </Stack>
-      </Radio.Group>
-    </FormDialog>
-  );
-}
-
 function SignOff({ onClose }: Props) {
   const { overview, ofRun, send } = useDesk();
   const [body] = useState({
@@ -191,11 +128,7 @@ function Comment({ onClose }: Props) {
         rows={3}
         required
         data-autofocus
-        onKeyDown={(event) => {
-          if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
-          event.preventDefault();
-          event.currentTarget.form?.requestSubmit();
-        }}
+        onKeyDown={submitOnEnter}
       />
     </FormDialog>
   );

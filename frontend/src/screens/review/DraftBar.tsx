@@ -1,5 +1,5 @@
 import { Group, NativeSelect, NumberInput, SegmentedControl, Stack, Text } from "@mantine/core";
-import { KeyButton } from "@/screens/workbench/KeyButton";
+import { KeyButton } from "@/ui/KeyButton";
 import { useShortcuts } from "@/ui/shortcuts";
 import { useDesk } from "./context";
 import { type Draft, isDrawn, RULES, type Scope } from "./draft";

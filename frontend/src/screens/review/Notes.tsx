@@ -1,8 +1,8 @@
 import { Anchor, Group, Text } from "@mantine/core";
 import { api, type Schemas } from "@/api/client";
 import { useHasRole } from "@/app/context";
-import { KeyButton } from "@/screens/workbench/KeyButton";
 import { dateTime } from "@/ui/format";
+import { KeyButton } from "@/ui/KeyButton";
 import { useDesk } from "./context";
 import classes from "./Review.module.css";
 import { NOTES } from "./useReview";

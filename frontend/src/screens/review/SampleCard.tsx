@@ -1,7 +1,7 @@
 import { Badge, CloseButton, Group, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { KeyButton } from "@/screens/workbench/KeyButton";
 import { count, quantity } from "@/ui/format";
+import { KeyButton } from "@/ui/KeyButton";
 import { useShortcuts } from "@/ui/shortcuts";
 import { LifeStrip } from "./Strips";
 import type { Check, Sampling } from "./useSampling";

@@ -1,6 +1,6 @@
 import { Badge, CloseButton, Group, Text } from "@mantine/core";
-import { KeyButton } from "@/screens/workbench/KeyButton";
 import { quantity } from "@/ui/format";
+import { KeyButton } from "@/ui/KeyButton";
 import { useDesk } from "./context";
 import { MomentStrip } from "./Strips";
 import { KINDS, type Suspect } from "./state";

@@ -1,7 +1,7 @@
 import { Anchor, Badge, Button, CloseButton, Group, Text } from "@mantine/core";
 import { client, showError } from "@/api/client";
-import { KeyButton } from "@/screens/workbench/KeyButton";
 import { count, dateTime, quantity } from "@/ui/format";
+import { KeyButton } from "@/ui/KeyButton";
 import { useDesk } from "./context";
 import { LifeStrip } from "./Strips";
 import { frameSpan, STATUSES, type TrackRow } from "./state";

@@ -88,11 +88,6 @@ export function usePointer({ draft, change }: Drafting): Tool {
       if (id === undefined || !suspect?.tracks.includes(id)) queue.leave();
       selection.set(id === undefined ? [] : [id]);
     },
-    hover(at) {
-      const hovered = (at && layer.grainAt(at)?.id) ?? null;
-      if (hovered === layer.look.hovered) return;
-      layer.setLook({ hovered });
-      stage.setCursor(hovered === null ? "" : "pointer");
-    },
+    hover: (at) => stage.setCursor(layer.hover(at) ? "pointer" : ""),
   };
 }

@@ -1,7 +1,8 @@
 import { Button, Group, Select } from "@mantine/core";
-import { api, ofProject } from "@/api/client";
+import { api } from "@/api/client";
 import type { Role } from "@/api/types";
 import { ROLES, useProject } from "@/app/context";
+import { useMembers } from "@/app/lists";
 import { Card } from "@/ui/Card";
 import { capitalise } from "@/ui/format";
 import { Person } from "@/ui/Person";
@@ -10,8 +11,7 @@ const ROLE_CHOICES = ROLES.map((value) => ({ value, label: capitalise(value) }))
 
 export function Members() {
   const project = useProject();
-  const members =
-    api.useQuery("get", "/api/projects/{project_id}/members/", ofProject(project.id)).data ?? [];
+  const members = useMembers().data ?? [];
   const users = api.useQuery("get", "/api/users/").data ?? [];
   const put = api.useMutation("put", "/api/projects/{project_id}/members/{user_id}/");
   const remove = api.useMutation("delete", "/api/projects/{project_id}/members/{user_id}/");

@@ -1,9 +1,9 @@
 import { Checkbox, Table } from "@mantine/core";
 import { useState } from "react";
 import { client, dataOf } from "@/api/client";
+import { AuditLog, PersonFilter } from "@/app/AuditLog";
 import { useProject } from "@/app/context";
-import { useModels, useVideos } from "@/app/lists";
-import { Log, PersonFilter, usePeople } from "@/ui/Log";
+import { useModels, usePeople, useVideos } from "@/app/lists";
 import { SettingsPage } from "./SettingsPage";
 import { type Names, sentenceOf } from "./wording";
 
@@ -37,7 +37,7 @@ export default function ProjectLog() {
   );
   return (
     <SettingsPage part="settings/log" actions={filters}>
-      <Log
+      <AuditLog
         filters={[project.id, actor, without]}
         older={older}
         headings={["What"]}

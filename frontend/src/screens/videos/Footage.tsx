@@ -1,16 +1,17 @@
-import { Button, Modal, Pagination, SimpleGrid, TextInput, Title } from "@mantine/core";
+import { Button, Modal, SimpleGrid, TextInput, Title } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { IconFileImport, IconPlayerPlay, IconPlus, IconSearch } from "@tabler/icons-react";
-import { type ReactNode, useState } from "react";
+import { useState } from "react";
 import { Link } from "react-router";
-import type { Video } from "@/api/types";
 import { useProject } from "@/app/context";
 import { projectLink } from "@/app/links";
 import { useVideos } from "@/app/lists";
-import { BatchDialog, BatchProgress } from "@/screens/analyse/Batch";
+import { BatchDialog } from "@/screens/analyse/BatchDialog";
+import { BatchProgress } from "@/screens/analyse/BatchProgress";
 import { WaitingFrames } from "@/screens/work/WaitingFrames";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
+import { Paged } from "@/ui/Paged";
 import { AddFootage } from "./AddFootage";
 import { Arriving } from "./Arriving";
 import { ServerFolderButton } from "./ServerFolder";
@@ -90,25 +91,5 @@ export default function Footage() {
       </Modal>
       {batching && <BatchDialog videos={found} onClose={batch.close} />}
     </Page>
-  );
-}
-
-function Paged({
-  list,
-  size,
-  children,
-}: {
-  list: Video[];
-  size: number;
-  children(page: Video[]): ReactNode;
-}) {
-  const [chosen, setChosen] = useState(1);
-  const total = Math.ceil(list.length / size);
-  const page = Math.min(chosen, total);
-  return (
-    <>
-      {children(list.slice((page - 1) * size, page * size))}
-      {total > 1 && <Pagination total={total} value={page} onChange={setChosen} size="sm" mx="auto" />}
-    </>
   );
 }

@@ -28,12 +28,7 @@ export function useGrainPicking(
   return useMemo(
     () => ({
       click: (at) => select(layer.grainAt(at)?.id ?? null),
-      hover(at) {
-        const hovered = (at && layer.grainAt(at)?.id) ?? null;
-        if (hovered === layer.look.hovered) return;
-        layer.setLook({ hovered });
-        stage.setCursor(hovered === null ? "" : "pointer");
-      },
+      hover: (at) => stage.setCursor(layer.hover(at) ? "pointer" : ""),
     }),
     [stage, layer, select],
   );

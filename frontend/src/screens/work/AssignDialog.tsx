@@ -1,8 +1,7 @@
 import { MultiSelect, Select, TextInput } from "@mantine/core";
 import { useState } from "react";
-import { api, client, ofProject, ofVideo } from "@/api/client";
-import { useProject } from "@/app/context";
-import { useVideos } from "@/app/lists";
+import { client, ofVideo } from "@/api/client";
+import { useMembers, useVideos } from "@/app/lists";
 import { FormDialog } from "@/ui/FormDialog";
 import { parseFrames } from "./frameList";
 
@@ -10,8 +9,7 @@ export const assign = (video: number, frames: number[], assignee: number | null)
   client.POST("/api/videos/{video_id}/assignments/", { ...ofVideo(video), body: { frames, assignee } });
 
 export function useAssignees() {
-  const members =
-    api.useQuery("get", "/api/projects/{project_id}/members/", ofProject(useProject().id)).data ?? [];
+  const members = useMembers().data ?? [];
   return members.map(({ user }) => ({ value: String(user.id), label: user.display_name }));
 }
 

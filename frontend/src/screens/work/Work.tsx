@@ -1,27 +1,20 @@
-import { Anchor, Badge, Button, Group, Menu, Pagination, SegmentedControl, Table, Text } from "@mantine/core";
+import { Anchor, Badge, Button, Group, Menu, SegmentedControl, Table, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { IconArrowRight, IconChecklist } from "@tabler/icons-react";
-import { useState } from "react";
-import { Link, useSearchParams } from "react-router";
+import { Link } from "react-router";
 import { showError } from "@/api/client";
 import { useHasRole, useProject, useUser } from "@/app/context";
+import { useNameOf } from "@/app/lists";
+import { useUrlChoice } from "@/app/url";
 import { EmptyState } from "@/ui/EmptyState";
 import { dateTime, quantity } from "@/ui/format";
 import { ListTable } from "@/ui/ListTable";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
+import { Paged } from "@/ui/Paged";
 import { RowMenu } from "@/ui/RowMenu";
 import { AssignDialog, assign, useAssignees } from "./AssignDialog";
-import {
-  type FrameRow,
-  frameLink,
-  STATUSES,
-  toDo,
-  toReview,
-  useFreshFrames,
-  useNameOf,
-  useQueue,
-} from "./queue";
+import { type FrameRow, frameLink, STATUSES, toDo, toReview, useFreshFrames, useQueue } from "./queue";
 
 const PAGE_ROWS = 50;
 
@@ -58,11 +51,11 @@ export default function Work() {
 function Lists({ rows }: { rows: FrameRow[] }) {
   const project = useProject();
   const reviews = useHasRole("reviewer");
-  const [search, setSearch] = useSearchParams();
+
   const lists = { mine: toDo(rows, useUser().id), review: toReview(rows), all: rows };
   const names = Object.keys(lists) as (keyof typeof lists)[];
   const likeliest = lists.mine.length || !reviews ? "mine" : lists.review.length ? "review" : "all";
-  const name = names.find((each) => each === search.get("list")) ?? likeliest;
+  const [name, choose] = useUrlChoice("list", names, likeliest);
   const [first] = lists[name];
   return (
     <>
@@ -73,7 +66,7 @@ function Lists({ rows }: { rows: FrameRow[] }) {
             label: `${LISTS[value].label} (${quantity(lists[value].length)})`,
           }))}
           value={name}
-          onChange={(list) => setSearch({ list }, { replace: true })}
+          onChange={choose}
         />
         {first && name !== "all" && (
           <Button
@@ -87,7 +80,9 @@ function Lists({ rows }: { rows: FrameRow[] }) {
         )}
       </Group>
       {first ? (
-        <FrameTable key={name} rows={lists[name]} />
+        <Paged key={name} list={lists[name]} size={PAGE_ROWS}>
+          {(page) => <FrameTable rows={page} />}
+        </Paged>
       ) : (
         <EmptyState icon={IconChecklist} title="Nothing here">
           {LISTS[name].empty}
@@ -102,52 +97,46 @@ function FrameTable({ rows }: { rows: FrameRow[] }) {
   const supervises = useHasRole("supervisor");
   const nameOf = useNameOf();
   const assignees = [...useAssignees(), { value: "0", label: "Nobody" }];
-  const pages = Math.ceil(rows.length / PAGE_ROWS);
-  const [wanted, setPage] = useState(1);
-  const page = Math.min(wanted, pages);
   return (
-    <>
-      <ListTable headings={["Frame", "Status", "Assigned to", "Outlines", "Open comments", "Changed", ""]}>
-        {rows.slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS).map((row) => {
-          const name = `${row.video_name}, frame ${quantity(row.frame)}`;
-          return (
-            <Table.Tr key={`${row.video} ${row.frame}`}>
-              <Table.Td style={{ overflowWrap: "anywhere" }}>
-                <Anchor component={Link} to={frameLink(project.id, row)} c="inherit" fw={500} inherit>
-                  {name}
-                </Anchor>
-              </Table.Td>
-              <Table.Td>
-                <Badge color={STATUSES[row.status].colour}>{STATUSES[row.status].label}</Badge>
-              </Table.Td>
-              <Table.Td>{nameOf(row.assignee)}</Table.Td>
-              <Table.Td>{quantity(row.outline_count)}</Table.Td>
-              <Table.Td>{row.open_comments || ""}</Table.Td>
-              <Table.Td>
-                <Text size="sm" c="dimmed">
-                  {dateTime(row.updated_at)}
-                </Text>
-              </Table.Td>
-              <Table.Td>
-                {supervises && (
-                  <RowMenu name={name}>
-                    <Menu.Label>Assign to</Menu.Label>
-                    {assignees.map(({ value, label }) => (
-                      <Menu.Item
-                        key={value}
-                        onClick={() => assign(row.video, [row.frame], Number(value) || null).catch(showError)}
-                      >
-                        {label}
-                      </Menu.Item>
-                    ))}
-                  </RowMenu>
-                )}
-              </Table.Td>
-            </Table.Tr>
-          );
-        })}
-      </ListTable>
-      {pages > 1 && <Pagination total={pages} value={page} onChange={setPage} mx="auto" />}
-    </>
+    <ListTable headings={["Frame", "Status", "Assigned to", "Outlines", "Open comments", "Changed", ""]}>
+      {rows.map((row) => {
+        const name = `${row.video_name}, frame ${quantity(row.frame)}`;
+        return (
+          <Table.Tr key={`${row.video} ${row.frame}`}>
+            <Table.Td style={{ overflowWrap: "anywhere" }}>
+              <Anchor component={Link} to={frameLink(project.id, row)} c="inherit" fw={500} inherit>
+                {name}
+              </Anchor>
+            </Table.Td>
+            <Table.Td>
+              <Badge color={STATUSES[row.status].colour}>{STATUSES[row.status].label}</Badge>
+            </Table.Td>
+            <Table.Td>{nameOf(row.assignee)}</Table.Td>
+            <Table.Td>{quantity(row.outline_count)}</Table.Td>
+            <Table.Td>{row.open_comments || ""}</Table.Td>
+            <Table.Td>
+              <Text size="sm" c="dimmed">
+                {dateTime(row.updated_at)}
+              </Text>
+            </Table.Td>
+            <Table.Td>
+              {supervises && (
+                <RowMenu name={name}>
+                  <Menu.Label>Assign to</Menu.Label>
+                  {assignees.map(({ value, label }) => (
+                    <Menu.Item
+                      key={value}
+                      onClick={() => assign(row.video, [row.frame], Number(value) || null).catch(showError)}
+                    >
+                      {label}
+                    </Menu.Item>
+                  ))}
+                </RowMenu>
+              )}
+            </Table.Td>
+          </Table.Tr>
+        );
+      })}
+    </ListTable>
   );
 }

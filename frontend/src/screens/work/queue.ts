@@ -66,8 +66,3 @@ export function useWaitingFrames(except?: { video: number; frame: number }) {
 
 export const frameLink = (project: number, { video, frame }: FrameRow): string =>
   videoLink({ id: video, project }, "label", { frame });
-
-export function useNameOf(): (userId: number | null) => string {
-  const users = api.useQuery("get", "/api/users/").data;
-  return (userId) => users?.find(({ id }) => id === userId)?.display_name ?? "";
-}

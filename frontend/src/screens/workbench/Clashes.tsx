@@ -1,12 +1,12 @@
 import { Alert, Anchor, Button, Checkbox, Stack, Text } from "@mantine/core";
 import { useMemo, useState } from "react";
 import { useUser } from "@/app/context";
+import { useNameOf } from "@/app/lists";
 import { zoomTo } from "@/labels/actions";
 import type { Editor } from "@/labels/editor";
 import { settle } from "@/labels/edits";
 import { RIVAL } from "@/labels/layers/paint";
 import { idOf, type Shape } from "@/labels/shape";
-import { useNameOf } from "@/screens/work/queue";
 import { useObserved } from "@/ui/useObserved";
 
 /** Asks about one clash at a time, until each shape has one version. */

@@ -6,11 +6,11 @@ import type { Point } from "@/canvas/geometry";
 import type { Stage } from "@/canvas/stage";
 import type { Editor } from "@/labels/editor";
 import { pinLayer } from "@/labels/layers/pinLayer";
-import { Form } from "@/ui/Form";
+import { Form, submitOnEnter } from "@/ui/Form";
 import { dateTime } from "@/ui/format";
+import { KeyButton } from "@/ui/KeyButton";
 import { useLayer } from "@/ui/StageView";
 import { useObserved } from "@/ui/useObserved";
-import { KeyButton } from "./KeyButton";
 import { ofFrame } from "./saving";
 
 type Comment = Schemas["FrameComment"];
@@ -124,12 +124,7 @@ function NewComment({ editor, at }: { editor: Editor; at: Point }) {
         maxLength={2000}
         ref={box}
         required
-        onKeyDown={(event) => {
-          if (event.key === "Escape") close();
-          if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
-          event.preventDefault();
-          event.currentTarget.form?.requestSubmit();
-        }}
+        onKeyDown={(event) => (event.key === "Escape" ? close() : submitOnEnter(event))}
       />
     </Form>
   );

@@ -18,11 +18,11 @@ import { acceptShapes, eraseShapes, stepThrough } from "@/labels/actions";
 import type { Editor } from "@/labels/editor";
 import { PROPOSAL } from "@/labels/layers/paint";
 import { count } from "@/ui/format";
+import { KeyButton } from "@/ui/KeyButton";
 import { Section } from "@/ui/Section";
 import { useShortcuts } from "@/ui/shortcuts";
 import { useObserved } from "@/ui/useObserved";
 import { outcomeOf, type ProposeOptions, propose, useAssistJobs, useLatestModel } from "./assisting";
-import { KeyButton } from "./KeyButton";
 import { useOutbox } from "./saving";
 
 /** "Propose all", and the verdict on what it or a carry has proposed. */

@@ -1,4 +1,5 @@
 import { Button, Checkbox, Group, Text, TextInput } from "@mantine/core";
+import { useNameOf } from "@/app/lists";
 import { distance, longAxis } from "@/canvas/geometry";
 import {
   acceptShapes,
@@ -12,11 +13,10 @@ import type { Editor } from "@/labels/editor";
 import { renumber } from "@/labels/edits";
 import { figureOf, flatten, isCuttable, isOutline } from "@/labels/figure";
 import { IGNORE, isAxis, isRegion, REGION, type Shape } from "@/labels/shape";
-import { useNameOf } from "@/screens/work/queue";
 import { count, quantity } from "@/ui/format";
+import { KeyButton } from "@/ui/KeyButton";
 import { Facts, Section } from "@/ui/Section";
 import { useObserved } from "@/ui/useObserved";
-import { KeyButton } from "./KeyButton";
 
 const ORIGINS: Record<Shape["origin"], string> = {
   drawn: "Drawn",

@@ -1,9 +1,10 @@
 import { Badge, Group, Tabs, Text } from "@mantine/core";
 import { useMemo, useState } from "react";
+import { useNameOf } from "@/app/lists";
 import type { Player } from "@/canvas/player";
 import type { Stage } from "@/canvas/stage";
 import type { Editor } from "@/labels/editor";
-import { STATUSES, useNameOf } from "@/screens/work/queue";
+import { STATUSES } from "@/screens/work/queue";
 import { useObserved } from "@/ui/useObserved";
 import { Assist } from "./Assist";
 import { Clashes } from "./Clashes";

@@ -2,11 +2,11 @@ import { Button, Select, Table, Text } from "@mantine/core";
 import { IconHistory } from "@tabler/icons-react";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { api } from "@/api/client";
-import { EmptyState } from "./EmptyState";
-import { dateTime } from "./format";
-import { ListTable } from "./ListTable";
-import { Loaded } from "./Loaded";
+import { EmptyState } from "@/ui/EmptyState";
+import { dateTime } from "@/ui/format";
+import { ListTable } from "@/ui/ListTable";
+import { Loaded } from "@/ui/Loaded";
+import { usePeople } from "./lists";
 
 const PAGE = 100;
 
@@ -15,9 +15,6 @@ interface Entry {
   actor: number | null;
   created_at: string;
 }
-
-export const usePeople = () =>
-  new Map(api.useQuery("get", "/api/users/").data?.map(({ id, display_name }) => [id, display_name]));
 
 export function PersonFilter({ value, onChange }: { value?: number; onChange(id?: number): void }) {
   return (
@@ -45,7 +42,7 @@ interface Props<Shown> {
 }
 
 /** An audit log, newest first. */
-export function Log<Shown extends Entry>({ filters, older, headings, cells }: Props<Shown>) {
+export function AuditLog<Shown extends Entry>({ filters, older, headings, cells }: Props<Shown>) {
   const people = usePeople();
   const log = useInfiniteQuery({
     queryKey: ["log", ...filters],

@@ -1,5 +1,5 @@
 import { Button, type ButtonProps } from "@mantine/core";
-import { Keys } from "@/ui/Keys";
+import { Keys } from "./Keys";
 
 /** A small button that shows its key, so that people learn it. */
 export function KeyButton({ keys, ...button }: ButtonProps & { keys: string; onClick(): void }) {
