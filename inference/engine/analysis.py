@@ -3,7 +3,11 @@
 import hashlib
 import math
 import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+
+import cv2
 
 from annotation.media import FrameSource
 from granreview import __version__
@@ -15,6 +19,7 @@ from inference.engine.progress import OnProgress, Progress, ignore_progress
 from inference.engine.published.settings import run_settings
 from inference.engine.results import Notice, Result, ResultWriter, Summary
 from inference.engine.segment import load_segmenter
+from inference.engine.threads import sharing_cores
 from inference.engine.track.stream import track_rigid
 
 MODEL_MADE = Notice(
@@ -69,7 +74,8 @@ def analyse(
     on_progress(Progress("Loading the model", 0, None))
     segmenter = load_segmenter(model, grain_px, source.frame_count == 1, options.settings)
     if tracker == "rigid":
-        frame_count, grains = track_rigid(source, segmenter, writer, options, on_progress)
+        with _cores_for_tracking(info.network):
+            frame_count, grains = track_rigid(source, segmenter, writer, options, on_progress)
     else:
         from inference.engine.published.stream import track_published
 
@@ -88,6 +94,17 @@ def analyse(
     summary = Summary(name, source.width_px, source.height_px, frame_count, len(grains), notices)
     writer.conclude(grains, summary)
     return summary
+
+
+@contextmanager
+def _cores_for_tracking(network: str) -> Iterator[None]:
+    import torch
+
+    with ExitStack() as stack:
+        stack.enter_context(sharing_cores(cv2.getNumThreads, cv2.setNumThreads))
+        if network == "light":  # Any other takes most of the time, and needs every core.
+            stack.enter_context(sharing_cores(torch.get_num_threads, torch.set_num_threads))
+        yield
 
 
 def _digest(source: FrameSource, model: Path | None, options: AnalyseOptions) -> str:

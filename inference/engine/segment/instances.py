@@ -3,7 +3,6 @@
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from inference.engine.jit import kernel
 from inference.engine.segment.segmentation import Segmentation
@@ -16,29 +15,47 @@ def separate_grains(
     logits: NDArray[np.float32], size_px: tuple[int, int], labels: list[str], min_area_px: float
 ) -> Segmentation:
     """`logits` is (2 + classes, h, w), and covers exactly a picture of `size_px` (width, height)."""
-    grain = logits[0]
-    depth = expit(logits[1])
-    basins, peaks = _flood(cv2.convertScaleAbs(depth, alpha=255), grain > 0, SADDLE_SHARE, MIN_PEAK)
-    # Reaching one cell further leaves it to the enlarged map to place the edge.
-    grown = np.where(
-        grain > 0, basins, cv2.dilate(basins.astype(np.float32), np.ones((3, 3))).astype(np.int32)
-    )
-    ids, areas_px = _enlarge(grown, len(peaks), cv2.resize(grain, size_px))
+    grain, depth = logits[0], cv2.convertScaleAbs(_sigmoid(logits[1]), alpha=255)
+    basins, peaks = _flood(depth, grain > 0, SADDLE_SHARE, MIN_PEAK)
+    ids, areas_px = _enlarge(_grow(basins, grain), len(peaks), cv2.resize(grain, size_px))
     kept = np.flatnonzero(areas_px[1:] >= max(min_area_px, 4)) + 1
     renumber = np.zeros(len(peaks), np.int32)
     renumber[kept] = np.arange(1, len(kept) + 1)
-    _renumber(ids, renumber)
+    if len(kept) < len(peaks) - 1:
+        _renumber(ids, renumber)
 
-    inside = np.flatnonzero(basins)
-    owners = basins.ravel()[inside]
-
-    def mean_inside(values: NDArray[np.float32]) -> NDArray[np.float64]:
-        totals = np.bincount(owners, values, len(peaks))
-        return (totals / np.maximum(np.bincount(owners, minlength=len(peaks)), 1))[kept]
-
-    votes = [mean_inside(channel.ravel()[inside]) for channel in logits[2:]] or [np.zeros(len(kept))]
-    scores = mean_inside(expit(grain.ravel()[inside])) * peaks[kept]
+    votes = [_means(basins, len(peaks), channel)[kept] for channel in logits[2:]] or [np.zeros(len(kept))]
+    scores = (_means(basins, len(peaks), _sigmoid(grain)) * peaks)[kept]
     return Segmentation(ids, [labels[best] for best in np.argmax(votes, 0)], scores.astype(np.float32))
+
+
+def _sigmoid(logits: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Several times as fast as SciPy's."""
+    return np.tanh(logits * 0.5) * 0.5 + 0.5
+
+
+@kernel
+def _means(basins: NDArray[np.int32], count: int, values: NDArray[np.float32]) -> NDArray[np.float64]:
+    totals, cells = np.zeros(count), np.zeros(count)
+    for y in range(basins.shape[0]):
+        for x in range(basins.shape[1]):
+            if basins[y, x]:
+                totals[basins[y, x]] += values[y, x]
+                cells[basins[y, x]] += 1
+    return totals / np.maximum(cells, 1)
+
+
+@kernel
+def _grow(basins: NDArray[np.int32], grain: NDArray[np.float32]) -> NDArray[np.int32]:
+    """Reaching one cell further leaves it to the enlarged map to place the edge."""
+    grown, (height, width) = basins.copy(), basins.shape
+    for y in range(height):
+        above, own, below = basins[max(y - 1, 0)], basins[y], basins[min(y + 1, height - 1)]
+        tallest = np.maximum(np.maximum(above, own), below)
+        for x in range(width):
+            if grain[y, x] <= 0:
+                grown[y, x] = max(tallest[max(x - 1, 0)], tallest[x], tallest[min(x + 1, width - 1)])
+    return grown
 
 
 @kernel
@@ -106,14 +123,18 @@ def _enlarge(
     basins: NDArray[np.int32], count: int, grain: NDArray[np.float32]
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
     height, width = grain.shape
-    ids, areas_px = np.zeros((height, width), np.int32), np.zeros(count, np.int64)
+    ids, areas_px = np.empty((height, width), np.int32), np.zeros(count, np.int64)
     columns = ((np.arange(width) + 0.5) * (basins.shape[1] / width)).astype(np.int32)
     for y in range(height):
         row = basins[int((y + 0.5) * basins.shape[0] / height)]
+        line, inside = ids[y], grain[y]
         for x in range(width):
-            if grain[y, x] > 0:
-                ids[y, x] = row[columns[x]]
-                areas_px[row[columns[x]]] += 1
+            line[x] = row[np.uint32(columns[x])] * (inside[x] > 0)
+        start = 0
+        for x in range(1, width + 1):
+            if x == width or line[x] != line[start]:
+                areas_px[line[start]] += x - start
+                start = x
     return ids, areas_px
 
 

@@ -43,5 +43,5 @@ class Decoder(nn.Module):
         x = features[-1]
         for level in reversed(range(len(self.mix))):
             coarse = functional.interpolate(self.narrow[level](x), scale_factor=2.0)
-            x = self.mix[level](coarse + features[level])
+            x = self.mix[level](coarse.add_(features[level]))
         return functional.pixel_shuffle(self.head(self.last(x)), 2)

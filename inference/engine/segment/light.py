@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import torch
 from torch import Tensor, nn
 
 from inference.engine.segment.layers import ConvBlock, Decoder
@@ -22,7 +23,9 @@ class LightNetwork(nn.Module):
 
     def forward(self, pictures: Tensor) -> Tensor:
         """`pictures` is (N, 3, H, W) uint8, with sides that are multiples of 32."""
-        x, features = pictures.to(self.decoder.head.weight.dtype).sub_(110).div_(64), []
+        kind = pictures.device.type  # Half precision holds these values exactly.
+        dtype = torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else torch.float32
+        x, features = pictures.to(dtype).sub_(110).mul_(1 / 64), []
         for stage in self.stages:
             x = stage(x)
             features.append(x)

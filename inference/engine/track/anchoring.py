@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy.linalg import solveh_banded
 
 from inference.engine.results import OUTLINE_POINTS, Doubt
+from inference.engine.threads import in_parallel
 from inference.engine.track.edges import OFFSET, find_edges, fit_offsets
 from inference.engine.track.ledger import Ledger
 from inference.engine.track.loose_ends import LooseEnds
@@ -127,7 +128,8 @@ def _compare(ledger: Ledger, rows: NDArray[np.void], edges: NDArray[np.void]) ->
     keys, own, at = np.intersect1d(_keys(rows["id"], rows["frame"]), edge_keys, return_indices=True)
     rows, looks, offsets = rows[own], np.zeros(len(keys), LOOK), np.zeros(len(keys), OFFSET)
     edges_px = (edges["edges_px"][at] - as_points(rows["pose"])[:, None]) * np.exp(-1j * rows["pose"][:, 2:])
-    fit_offsets(edges_px.astype(np.complex64), ledger.shapes_px(rows["id"]), offsets)
+    arguments = edges_px.astype(np.complex64), ledger.shapes_px(rows["id"]), offsets
+    in_parallel(fit_offsets, *arguments, over=np.arange(len(keys)), fewest=128)
     # In a pile, an outline that keeps changing says little, however well each look fits.
     restless = np.maximum((1 - ledger.entries["usual_iou"][rows["id"]]) / USUAL_MISFIT, 1) ** 4
     offsets["shift_variance"] *= restless

@@ -28,18 +28,19 @@ def _log_table(white_level: int, dtype: np.dtype[Any]) -> NDArray[np.int16]:
     return np.rint(UNITS * np.log1p(brightness / BLACK_LIFT)).astype(np.int16)
 
 
-def make_bands(gray: NDArray[Any], white_level: int) -> Bands:
+def make_bands(gray: NDArray[Any], white_level: int, spent: Bands | None = None) -> Bands:
+    """`spent`, of another frame this size, is overwritten: fresh memory costs more than the filters do."""
     table = _log_table(white_level, gray.dtype)
     pyramid = [cv2.LUT(gray, table) if gray.dtype == np.uint8 else table[gray]]
     for _ in range(LEVELS + 1):
         pyramid.append(cv2.pyrDown(pyramid[-1]))
     sizes = np.array([level.shape for level in pyramid[:LEVELS]])
     ends = np.cumsum(sizes.prod(1))
-    bands = Bands(np.empty(ends[-1], np.int16), np.c_[ends - sizes.prod(1), sizes])
+    bands = spent or Bands(np.empty(ends[-1], np.int16), np.c_[ends - sizes.prod(1), sizes])
     for level, (start, height, width) in enumerate(bands.layout):
-        smooth = pyramid[level + 2]
-        for finer in (level + 1, level):
-            smooth = cv2.pyrUp(smooth, dstsize=pyramid[finer].shape[::-1])
-        sharp = cv2.GaussianBlur(pyramid[0], (3, 3), 0.7) if level == 0 else pyramid[level]
-        cv2.subtract(sharp, smooth, bands.values[start : start + height * width].reshape(height, width))
+        band, sharp = bands.values[start : start + height * width].reshape(height, width), pyramid[level]
+        smooth = cv2.pyrUp(pyramid[level + 2], dstsize=pyramid[level + 1].shape[::-1])
+        if level == 0:
+            sharp = cv2.GaussianBlur(sharp, (3, 3), 0.7, band)
+        cv2.subtract(sharp, cv2.pyrUp(smooth, band if level else pyramid[0], (width, height)), band)
     return bands

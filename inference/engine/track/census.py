@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inference.engine.jit import kernel
+from inference.engine.threads import in_parallel
 from inference.engine.track.grain import FINE_CELLS
 from inference.engine.track.probe import pack
 from inference.engine.track.regrid import regrid_if_needed
@@ -72,7 +73,8 @@ def start_grains(roster: Roster, sighting: Sighting, ids: NDArray[np.int64], fra
 def add_views(
     roster: Roster, sighting: Sighting, slots: Slots, ids: NDArray[np.int64], weights: NDArray[np.float64]
 ) -> None:
-    _add_views(roster.grains, roster.fits, slots, sighting.ids, ids, weights)
+    arguments = roster.grains, roster.fits, slots, sighting.ids, ids, weights
+    in_parallel(_add_views, *arguments, over=np.arange(len(slots)), fewest=64)
     roster.tracks["views"][slots] += 1
     roster.tracks["score_sum"][slots] += sighting.scores[ids]
 
@@ -85,10 +87,11 @@ def _add_views(
     picture: NDArray[np.int32],
     ids: NDArray[np.int64],
     weights: NDArray[np.float64],
+    which: NDArray[np.int64],
 ) -> None:
     under, work = np.empty(FINE_CELLS, np.int32), scratch()
-    for at, slot in enumerate(slots):
-        weight, moved = weights[at], False
+    for at in which:
+        slot, weight, moved = slots[at], weights[at], False
         for _ in range(4):
             ids_under(grains[slot], fits[slot]["pose"], picture, under)
             add_view(grains[slot], under, ids[at], weight)

@@ -50,11 +50,14 @@ def find_edges(ids: NDArray[np.int32], outlines_px: Points) -> Points:
 
 
 @kernel
-def fit_offsets(edges_px: Points, outlines_px: Points, offsets: NDArray[np.void]) -> None:
+def fit_offsets(
+    edges_px: Points, outlines_px: Points, offsets: NDArray[np.void], which: NDArray[np.int64]
+) -> None:
     """Both are in the grain's own frame. A little swelling is allowed, since blur and light cause it."""
     normals, jacobian = np.empty(OUTLINE_POINTS, np.complex128), np.ones(4)
     matrix, covariance, pull = np.empty((4, 4)), np.empty((4, 4)), np.empty(4)
-    for at, outline in enumerate(outlines_px):
+    for at in which:
+        outline = outlines_px[at]
         radius_px = np.abs(outline).mean()
         scatter_px = max(SCATTER * radius_px, LEAST_SCATTER_PX)
         for ray in range(OUTLINE_POINTS):

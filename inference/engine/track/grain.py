@@ -37,6 +37,11 @@ GRAIN = np.dtype(
         ("cell_px", "f8"),
         ("level", "i8"),  # The band of the fine layer; the coarse layer has the next.
         ("anchor_px", "f8", 2),  # The point that rows report. It stays put when the grid is moved.
+        # What is read of every grain in every frame lies together, in few cache lines.
+        ("area_px2", "f8"),
+        ("centre_px", "f8", 2),  # The outline's centroid, from the grid's centre.
+        ("least_radius_px", "f8"),
+        ("plain", "?"),  # Nothing on it shows a turn, so its angle is held.
         # The look.
         ("has_template", "?"),
         ("template", "f4", CELLS),
@@ -46,7 +51,6 @@ GRAIN = np.dtype(
         ("lamp_gain", "f8", 2),  # How strongly this grain shows that mark, on each layer.
         ("lamp_sums", "f8", (2, 4)),  # What the gain is estimated from.
         ("rings", "c8", (len(RING_SHARES), OUTLINE_POINTS // 2 - 2)),
-        ("plain", "?"),  # Nothing on it shows a turn, so its angle is held.
         ("tone", "i8"),  # From 0 for black to TONES - 1 for white.
         ("contrast", "f4", 2),  # The template's typical size, on each layer.
         ("probe_cells", "i8", 2),
@@ -56,8 +60,6 @@ GRAIN = np.dtype(
         ("occupancy", "f4", FINE_CELLS),
         ("occupancy_weight", "f4", FINE_CELLS),
         ("radii", "f4", OUTLINE_POINTS),  # The outline, in cells along RAYS.
-        ("area_px2", "f8"),
-        ("centre_px", "f8", 2),  # The outline's centroid, from the grid's centre.
         ("window", "f4", CELLS),  # How much each cell counts: 1 inside, 0 outside.
         ("exposure", "f4", CELLS),  # The share of a cell's value that comes from beyond the outline.
         ("dome", "f4", CELLS),  # How far a cell's texture slides when the grain rolls, 0 to 1.

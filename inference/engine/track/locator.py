@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from inference.engine.results import Doubt
+from inference.engine.threads import in_parallel
 from inference.engine.track.grain import FINE
 from inference.engine.track.lamp import Lamp
 from inference.engine.track.moment import Moment
@@ -14,7 +15,6 @@ from inference.engine.track.register import register_all
 from inference.engine.track.roster import LEAST_ROLL_GIVE, Roster, Slots, as_points
 from inference.engine.track.search import CANDIDATES, QUERY, search_all
 from inference.engine.track.template import learn_all
-from inference.engine.track.threads import in_parallel
 
 WEAK = 0.17  # A match this far below the grain's usual calls for a search.
 LOST = 0.55  # This far below, the grain is not there.
@@ -44,6 +44,11 @@ def best_of(
     best = fits[np.arange(len(fits)), merits.argmax(1)]
     elsewhere = separation(fits["pose"], best["pose"][:, None], diameters_px[:, None]) > SAME_POSE
     return best, merits.max(1) - np.where(elsewhere, merits, -9).max(1)
+
+
+def _tree(points: NDArray[np.float64]) -> KDTree:
+    """Quick to build, since it is asked only once."""
+    return KDTree(points[:, :2], compact_nodes=False, balanced_tree=False)
 
 
 @dataclass
@@ -111,14 +116,12 @@ class Locator:
             unrest = np.maximum(separation(predicted, before["pose"], diameters_px)[at], 0.03)
             if (sure := np.flatnonzero(~unsure)).size:
                 near = sure[
-                    KDTree(fits["pose"][sure, :2]).query(
-                        predicted[at, :2], [*range(1, min(len(sure), 6) + 1)]
-                    )[1]
+                    _tree(fits["pose"][sure]).query(predicted[at, :2], [*range(1, min(len(sure), 6) + 1)])[1]
                 ]
                 unrest = np.maximum(
                     unrest, separation(fits["pose"], before["pose"], diameters_px)[near].max(1)
                 )
-            others = np.setdiff1d(moment.seen(roster), slots)
+            others = moment.seen(roster, but=slots)
             taken = self.spaces(
                 np.r_[slots[sure], others], np.r_[fits["pose"][sure], moment.grid_poses(roster, others)]
             )
@@ -199,10 +202,7 @@ class Locator:
 
     def spaces(self, slots: Slots, poses: NDArray[np.float64]) -> NDArray[np.float64]:
         """The circle that each grain keeps to itself: x, y and radius."""
-        grains = self.roster.grains
-        return np.c_[
-            poses[:, :2], OWN_SPACE * grains["radii"][slots].min(1, initial=99) * grains["cell_px"][slots]
-        ]
+        return np.column_stack([poses[:, :2], OWN_SPACE * self.roster.grains["least_radius_px"][slots]])
 
     def _crowded_out(
         self, slots: Slots, fits: NDArray[np.void], found: NDArray[np.bool_], merits: NDArray[np.float64]
@@ -211,7 +211,7 @@ class Locator:
         out, at = np.zeros(len(slots), bool), np.flatnonzero(found)
         if len(at) > 1:
             spaces = self.spaces(slots[at], fits["pose"][at])
-            distances, nearest = (x[:, 0] for x in KDTree(spaces[:, :2]).query(spaces[:, :2], [2]))
+            distances, nearest = (x[:, 0] for x in _tree(spaces).query(spaces[:, :2], [2]))
             clash = distances < spaces[:, 2] + spaces[nearest, 2]
             ranks = np.argsort(np.argsort(merits[at], kind="stable"))
             out[at[clash & (ranks < ranks[nearest])]] = True

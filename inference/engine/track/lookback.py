@@ -87,7 +87,7 @@ def _make_room(
 ) -> NDArray[np.bool_]:
     """Which grains can lie at these poses, once mere glimpses of them have been taken out of the way."""
     roster, tracks = locator.roster, locator.roster.tracks
-    others = np.setdiff1d(moment.seen(roster), slots)
+    others = moment.seen(roster, but=slots)
     mine, theirs = locator.spaces(slots, poses), locator.spaces(others, moment.grid_poses(roster, others))
     clashes = np.abs(as_points(mine)[:, None] - as_points(theirs)) < mine[:, 2:] + theirs[:, 2]
     glimpses = ~tracks["active"][others] & (tracks["views"][others] < KNOWN_VIEWS)

@@ -29,11 +29,11 @@ ROW = np.dtype(
 
 
 class Moment:
-    def __init__(self, frame: Frame, white_level: int) -> None:
+    def __init__(self, frame: Frame, white_level: int, spent: Bands | None = None) -> None:
         self.index, self.time_s, self.white_level = frame.index, frame.time_s, white_level
         self.frame: Frame | None = frame  # Dropped once it cannot be segmented any more.
         self.height_px, self.width_px = frame.gray().shape
-        self.bands: Bands = make_bands(frame.gray(), white_level)
+        self.bands: Bands = make_bands(frame.gray(), white_level, spent)
         self.sighting: Sighting | None = None
         self.checked = False  # Whether the tracks were compared with a segmentation of it.
         self.clarity = 1.0  # This frame's matches against the usual: below 1 when out of focus.
@@ -69,8 +69,11 @@ class Moment:
             plain | roster.tracks["turn_broken"][slots], np.nan, fits["angle_sd"] * factors
         )
 
-    def seen(self, roster: Roster) -> Slots:
-        return np.flatnonzero(self.rows(roster)["id"])
+    def seen(self, roster: Roster, but: Slots | None = None) -> Slots:
+        has_row = self.rows(roster)["id"] > 0
+        if but is not None:
+            has_row[but] = False
+        return np.flatnonzero(has_row)
 
     def outlines_px(self, roster: Roster, slots: Slots, inset_px: float = 0) -> NDArray[np.complex128]:
         poses = self.grid_poses(roster, slots)

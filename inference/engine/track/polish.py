@@ -11,6 +11,7 @@ from inference.engine.track.moment import Moment
 SHORTFALL = 0.1  # Rows that match this much worse than usual are tried again.
 FIRST_ROWS = 6  # And so are a track's first rows, which its template hardly knew.
 SURE_SHORTFALL, SURE_STEP = 0.2, 0.1
+SAME_START = 0.04
 AMBIGUOUS = Doubt.AMBIGUOUS.value
 
 
@@ -26,11 +27,16 @@ def polish(locator: Locator, moments: Sequence[Moment], count: int) -> None:
         if not len(slots):
             continue
         own, after = moment.grid_poses(roster, slots), later.grid_poses(roster, slots)
-        both = np.intersect1d(moment.seen(roster), later.seen(roster))
+        both = (rows["id"] > 0) & (later.rows(roster)["id"] > 0)
         drift = np.median(rows["pose"][both] - later.rows(roster)["pose"][both], axis=0)
         fits = np.tile(roster.fits[slots], 2)
         fits["pose"], fits["roll_px"] = np.r_[own, after + drift], np.tile(rows["roll_px"][slots], (2, 1))
-        locator.register(moment, np.tile(slots, 2), fits)
+        # Two starts this close would end at the same pose.
+        apart = separation(own, after + drift, roster.diameters_px(slots)) > SAME_START
+        tried = np.r_[np.ones(len(slots), bool), apart]
+        registered, fits["match"] = fits[tried], -9
+        locator.register(moment, np.r_[slots, slots[apart]], registered)
+        fits[tried] = registered
         fits = fits.reshape(2, -1)
         steps = separation(fits["pose"], after + drift, roster.diameters_px(slots))
         merits = fits["match"] - SURPRISE_COST * np.log1p((steps / 0.04) ** 2) - [[0], [0.01]]

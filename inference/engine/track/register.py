@@ -33,6 +33,7 @@ from inference.engine.track.sampling import (
     V,
     dot,
     f32,
+    fetch,
     sample,
     scratch,
 )
@@ -62,6 +63,7 @@ def register_all(
 ) -> None:
     work = scratch()
     for at in which:
+        fetch(grains[slots[at]], fits[at]["pose"], bands, work)
         register(grains[slots[at]], fits[at], bands, lamp, work)
 
 

@@ -15,6 +15,7 @@ f32 = np.float32
 Floats = NDArray[np.float32]
 LampTable = NDArray[np.int16]  # (TONES, 2, LAMP_SIDE, LAMP_SIDE), in the units of Bands.
 
+LINE_VALUES = 32  # Of a band, in one cache line.
 LAMP_SIDE = 32
 LAMP_REACH = 1.3  # The lamp's table covers normals up to this long.
 
@@ -69,6 +70,20 @@ def read_band(bands: Bands, level: int, weights: Floats, work: Floats) -> None:
         interpolate(bands.values[start:], width, len(weights), work, values)
     for i in range(len(weights)):
         values[i] *= f32(seen[i] > 0)
+
+
+@kernel
+def fetch(grain: np.void, pose: NDArray[np.float64], bands: Bands, work: Floats) -> None:
+    """Read one value from each cache line under a grain. These loads overlap, as those of `sample` cannot."""
+    total = 0
+    for level in (grain["level"], grain["level"] + 1):
+        start, height, width = bands.layout[level]
+        x, y, reach = pose[0] / (1 << level), pose[1] / (1 << level), 18 * grain["cell_px"] / (1 << level)
+        left, right = max(int(x - reach), 0), min(int(x + reach), width - 1)
+        for row in range(max(int(y - reach), 0), min(int(y + reach), height)):
+            for column in range(left, right + LINE_VALUES * (left <= right), LINE_VALUES):
+                total += bands.values[np.uint64(start + row * width + min(column, right))]
+    work[VALUES, 0] = total  # Or the compiler would drop the loop.
 
 
 @kernel

@@ -110,26 +110,42 @@ def _scores(
     scores, length = np.empty((len(turns), span, span), np.float32), (span - 1) * width + span
     sums = np.empty((3, length), np.float32)
     both, other, own = sums[0], sums[1], sums[2]
+    offsets, taps = np.zeros(COARSE_SIDE**2 + 3, np.uint64), np.empty((3, COARSE_SIDE**2 + 3), np.float32)
+    in_view = present.min() > 0
     for turn in range(len(turns)):
         cos, sin = np.cos(start[2] + turns[turn]) / 2, np.sin(start[2] + turns[turn]) / 2
-        sums[:], whole = 0, f32(0)
+        taps[:], count = 0, 0
         for cell in range(COARSE_SIDE**2):
             x, y = CELL_U[FINE_CELLS + cell], CELL_V[FINE_CELLS + cell]
             weight = f32(grid_value(weights, COARSE_SIDE, cos * x + sin * y, cos * y - sin * x))
             if weight > 0:
                 value = f32(grid_value(template, COARSE_SIDE, cos * x + sin * y, cos * y - sin * x))
-                offset = cell // COARSE_SIDE * width + cell % COARSE_SIDE
-                seen, seen_squared, inside = patch[offset:], squares[offset:], present[offset:]
-                whole += weight * value * value
-                for i in range(length):
-                    both[i] += weight * value * seen[i]
-                    other[i] += weight * seen_squared[i]
-                    own[i] += weight * value * value * inside[i]
+                offsets[count] = cell // COARSE_SIDE * width + cell % COARSE_SIDE
+                taps[0, count], taps[1, count], taps[2, count] = weight * value, weight, weight * value**2
+                count += 1
+        whole = taps[2].sum()
+        _correlate(patch, offsets, taps[0, : count + 3], both)
+        _correlate(squares, offsets, taps[1, : count + 3], other)
+        if in_view:
+            own[:] = whole
+        else:
+            _correlate(present, offsets, taps[2, : count + 3], own)
         for row in range(span):
             for column in range(span):
                 i = row * width + column
                 scores[turn, row, column] = both[i] / np.sqrt(other[i] * max(own[i], 0.5 * whole) + 1e-9)
     return scores, turns
+
+
+@kernel
+def _correlate(patch: Floats, offsets: NDArray[np.uint64], taps: Floats, out: Floats) -> None:
+    """Four taps at a time, which saves three in four stores. The last three must be 0."""
+    out[:] = 0
+    for at in range(0, len(taps) - 3, 4):
+        a, b, c, d = offsets[at], offsets[at + 1], offsets[at + 2], offsets[at + 3]
+        p, q, r, s = taps[at], taps[at + 1], taps[at + 2], taps[at + 3]
+        for i in range(np.uint64(len(out))):
+            out[i] += p * patch[a + i] + q * patch[b + i] + r * patch[c + i] + s * patch[d + i]
 
 
 @kernel

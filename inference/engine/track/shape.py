@@ -87,7 +87,7 @@ def trace(grain: np.void) -> None:
         tangent = radii[ahead] * RAYS[ahead] - radii[ray - 3] * RAYS[ray - 3]
         normals[ray] = -1j * tangent / abs(tangent)
     normals[-1] = normals[0]
-    grain["area_px2"] = area * cell_px**2
+    grain["area_px2"], grain["least_radius_px"] = area * cell_px**2, radii.min() * cell_px
     grain["centre_px"][0], grain["centre_px"][1] = moment.real / area * cell_px, moment.imag / area * cell_px
 
     closed = np.append(radii, radii[0])

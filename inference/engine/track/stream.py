@@ -10,12 +10,13 @@ from inference.engine.options import AnalyseOptions
 from inference.engine.progress import OnProgress, Progress
 from inference.engine.results import ResultWriter
 from inference.engine.segment import Segmenter
+from inference.engine.threads import read_ahead
 from inference.engine.track import checkpoint
 from inference.engine.track.anchoring import anchored_rows, edges_of
+from inference.engine.track.bands import Bands
 from inference.engine.track.masks import paint, write_mask
 from inference.engine.track.moment import Moment
 from inference.engine.track.spool import Spool
-from inference.engine.track.threads import read_ahead
 from inference.engine.track.tracker import RigidTracker
 
 CHUNK_FRAMES = 15
@@ -42,8 +43,14 @@ def track_rigid(
     def wants_mask(frame: int) -> bool:
         return options.masks_every is not None and frame % options.masks_every == 0
 
+    spent: list[Bands] = []
+
     def prepare(frame: Frame) -> Moment:
-        moment = Moment(frame, source.white_level)
+        try:
+            bands = spent.pop()
+        except IndexError:
+            bands = None
+        moment = Moment(frame, source.white_level, bands)
         if wants_mask(frame.index) or tracker.is_due(frame.index):
             tracker.look(moment)
         return moment
@@ -55,6 +62,7 @@ def track_rigid(
         for old in released:
             if old.sighting and wants_mask(old.index):
                 spool.add_mask(old.index, paint(roster, old, old.sighting))
+        spent.extend(old.bands for old in released)
         poses = ledger.poses(ledger.resolve(rows))
         writer.add_live(start, stop, poses, ledger.grains(np.unique(poses["track_id"])))
         return stop

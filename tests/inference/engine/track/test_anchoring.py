@@ -19,7 +19,7 @@ def offset_of(shift_px, turn, speck=False):
     if speck:
         cv2.circle(ids, (60, 86), 7, 0, -1)
     outline, offsets = OUTLINE_PX[None].astype(np.complex64), np.zeros(1, OFFSET)
-    fit_offsets(find_edges(ids, outline + CENTRE_PX) - CENTRE_PX, outline, offsets)
+    fit_offsets(find_edges(ids, outline + CENTRE_PX) - CENTRE_PX, outline, offsets, np.arange(1))
     return offsets[0]
 
 

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 import numpy as np
@@ -14,7 +15,7 @@ U = TypeVar("U")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 PARTS_PER_CORE = 4
-MOST_PREPARERS = 4
+PREPARERS = min(max(CORES // 2, 1), 4)
 _POOL = ThreadPoolExecutor(CORES, "register")
 
 
@@ -39,10 +40,21 @@ def in_parallel(
             helper.result()
 
 
+@contextmanager
+def sharing_cores(get_count: Callable[[], int], set_count: Callable[[int], object]) -> Iterator[None]:
+    """Hold a library to fewer threads. They spin while they wait for each other, on cores that ours need."""
+    usual = get_count()
+    set_count(min(usual, PREPARERS))
+    try:
+        yield
+    finally:
+        set_count(usual)
+
+
 def read_ahead(items: Iterator[T], prepare: Callable[[T], U], count: int) -> Iterator[tuple[U, bool]]:
     """Each item, prepared, and whether it is the last. Other threads work up to `count` items ahead."""
     reader = ThreadPoolExecutor(1, "read")
-    preparers = ThreadPoolExecutor(min(max(CORES // 2, 1), MOST_PREPARERS), "prepare")
+    preparers = ThreadPoolExecutor(PREPARERS, "prepare")
 
     def fetch() -> Future[U] | None:
         item = next(items, None)
