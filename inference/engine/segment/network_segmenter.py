@@ -87,9 +87,9 @@ class NetworkSegmenter:
         spans = list(product(self._spans(height), self._spans(width)))
         # Tiles are padded to one size, so that they can go through the network together.
         size_px = [-(-max(span[axis][3] - span[axis][0] for span in spans) // 32) * 32 for axis in range(2)]
-        logits = None
-        for turn, at in product(self._quarter_turns, range(0, len(spans), self._batch_size)):
-            batch = spans[at : at + self._batch_size]
+        logits, batch_size = None, self._batch_size  # Another thread may shrink it meanwhile.
+        for turn, at in product(self._quarter_turns, range(0, len(spans), batch_size)):
+            batch = spans[at : at + batch_size]
             tiles = np.zeros((len(batch), *size_px, 3), np.uint8)
             for tile, ((top, _, _, bottom), (left, _, _, right)) in zip(tiles, batch, strict=True):
                 tile[: bottom - top, : right - left] = seen[top:bottom, left:right]

@@ -44,3 +44,10 @@ def test_only_an_outline_can_bring_back_an_angle_that_was_long_unsure():
     lopsided, suspect = guarded(np.zeros(30), sds_deg)
     assert np.isnan(lopsided).tolist() == [sd > 1 for sd in sds_deg] and suspect.any()
     assert np.isnan(guarded(np.zeros(30), sds_deg, is_round=True)[0][5:]).all()
+
+
+def test_an_angle_that_jerks_about_is_suspect_only_where_it_is_also_unsure():
+    angles_deg = [0, 12] * 6
+    assert guarded(angles_deg, sds_deg=4.5)[1].any()
+    assert not guarded(angles_deg, sds_deg=1)[1].any()
+    assert not guarded(np.arange(12.0), sds_deg=4.5)[1].any()
