@@ -1,6 +1,7 @@
 """MOTChallenge: one row a box. Its frames, ids and coordinates count from 1."""
 
 import configparser
+import csv
 import math
 import posixpath
 import re
@@ -20,10 +21,12 @@ from granreview.errors import InputError
 
 def _cells(line: str) -> list[str]:
     """Spreadsheets that separate with semicolons or tabs may write decimal commas."""
-    line = line.replace('"', "").strip(" ").rstrip(" \t,;")
+    line = line.strip(" ").rstrip(" \t,;")
     if ";" in line or "\t" in line:
-        return re.split(r"\s*[;\t]\s*", line.replace(",", "."))
-    return re.split(r"\s*,\s*|\s+", line)
+        return re.split(r"\s*[;\t]\s*", line.replace('"', "").replace(",", "."))
+    if '"' in line and "," in line:  # A quoted "1,100.5" is one cell, and no number.
+        return next(csv.reader([line[:10_000]], skipinitialspace=True))
+    return re.split(r"\s*,\s*|\s+", line.replace('"', ""))
 
 
 def is_mot(text: str) -> bool:

@@ -106,6 +106,7 @@ class Staging:
             for entry, target in matched:
                 entry.frame -= first if target.by_number else 0
             entries += self._place(video, [entry for entry, _ in matched])
+        self._note_look_alikes()
         return {
             "matched": [asdict(entry) for entry in entries],
             "problems": [asdict(problem) for problem in self._problems],
@@ -113,6 +114,16 @@ class Staging:
             "labels": sorted(self._labels),
             "shapes": sum(entry.shapes for entry in entries),
         }
+
+    def _note_look_alikes(self) -> None:
+        """Labels are kept as they are written, so a stray space would quietly make a class of its own."""
+        spellings: dict[str, list[str]] = defaultdict(list)
+        for label in sorted(self._labels.union(self._project.label_classes.values_list("name", flat=True))):
+            spellings[" ".join(label.casefold().split())].append(label)
+        for alike in spellings.values():
+            if len(alike) > 1 and self._labels.intersection(alike):
+                names = " and ".join(f"“{label}”" for label in alike)
+                self._notes.append(f"{names} differ only in case or spaces, but will be separate classes.")
 
     def _first_number(self, video: Video, given: int | None) -> int:
         """FFmpeg numbers the images that it extracts from 1. Where the images came along, they tell."""

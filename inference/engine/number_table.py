@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,7 +40,20 @@ def find_layout(path: Path, name: str) -> Layout:
         layouts = [layout for delimiter in "\t;,| " if (layout := _layout(head, delimiter))]
     if not layouts:
         raise InputError(f"{name} has no header line above rows of numbers; it needs a time, an id, x and y.")
-    return layouts[0]
+    return _aligned(layouts[0], name) if layouts[0].delimiter == " " else layouts[0]
+
+
+def _aligned(layout: Layout, name: str) -> Layout:
+    """Where spaces part the columns, one name too many or too few would shift them all."""
+    names, width = [each for each in layout.columns if each], sum(map(bool, layout.sample[0]))
+    if len(names) == width + 1 and names[0] in ("#", "%"):  # As NumPy and MATLAB write a header.
+        names = names[1:]
+    if len(names) != width:
+        raise InputError(
+            f"The header of {name} has {len(names)} names and line {layout.lines_above + 1} has "
+            f"{width} values; use names without spaces, or separate the columns with commas."
+        )
+    return replace(layout, columns=names)
 
 
 def read_columns(path: Path, name: str, wanted: list[str]) -> "pd.DataFrame":
@@ -134,10 +147,13 @@ def _layout(head: list[str], delimiter: str) -> Layout | None:
         return sum(map(bool, cells)) >= 4 and not numbers_in(cells) and not all(map(_UNIT.fullmatch, cells))
 
     rows = [(number, cells) for number, line in enumerate(head, 1) if any(cells := cells_of(line))]
-    for at, (number, cells) in enumerate(rows):
-        headers = [above for _, above in rows[:at] if is_header(above)]
+    for at, (_, cells) in enumerate(rows):
+        headers = [above for above in range(at) if is_header(rows[above][1])]
         if numbers_in(cells) >= 4 and headers:
-            return Layout(delimiter, number - 1, headers[-1], [cells for _, cells in rows[at : at + 5]])
+            # A first row with a bad cell must be refused like any other, not passed over as a title.
+            first = next(row for row in range(headers[-1] + 1, at + 1) if numbers_in(rows[row][1]) >= 2)
+            sample = [cells for _, cells in rows[first : first + 5]]
+            return Layout(delimiter, rows[first][0] - 1, rows[headers[-1]][1], sample)
     return None
 
 

@@ -201,7 +201,9 @@ def test_any_value_anywhere_is_converted_or_refused_with_a_sentence(whole, data)
         assert convert(source, data.draw(st.sampled_from(list(WRITERS))), Path(scratch, "out"))
 
 
-@pytest.mark.parametrize("line", [",2,11,21,5,6,1", "#DIV/0!,2,11,21,5,6,1", "2,2,,21,5,6,1"])
+@pytest.mark.parametrize(
+    "line", [",2,11,21,5,6,1", "#DIV/0!,2,11,21,5,6,1", "2,2,,21,5,6,1", '2,2,"1,100.5",21,5,6,1']
+)
 def test_a_mot_row_with_a_missing_number_is_refused_not_shifted(tmp_path, line):
     write_files(tmp_path, {"gt.txt": f"1,2,11,21,5,6,1\n{line}".encode()})
     with pytest.raises(InputError, match="Line 2"):

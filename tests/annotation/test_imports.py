@@ -175,6 +175,12 @@ def test_each_export_imports_onto_the_same_frames_with_the_same_identities(
         assert found == [(n, [20 * n + frame / 4, 10]) for n in (1, 3)]
 
 
+def test_labels_that_look_alike_are_pointed_out(preview, apply, video):
+    apply(preview(frame_file(0, square(0) | {"label": "grain"})))
+    [note] = preview(frame_file(1, square(0) | {"label": "Grain "}))["preview"]["notes"]
+    assert note.startswith("“Grain ” and “grain” differ only")
+
+
 def test_ids_that_restart_in_each_image_make_no_tracks(preview, apply, export, video):
     files = {}
     for frame, order in enumerate([(0, 1, 2, 3), (2, 3, 0, 1)]):

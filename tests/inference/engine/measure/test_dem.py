@@ -26,6 +26,7 @@ def read(tmp_path, text, mapping=MAPPING):
         CLEAN.replace(",", "\t").replace(".", ","),
         CLEAN.replace(",", "   "),
         CLEAN.replace("y\n", "y\ns,-,m,m\n"),
+        "# " + CLEAN.replace(",", " ").replace("\n", " 7\n").replace("y 7", "y z"),
         "\ufeffRun 7, shaken at 25 Hz, 2 g, dry\n\n" + CLEAN.replace("\n", "\r\n") + ",,,\n\n",
         CLEAN.replace("0.2,", "t,id,x,y\n0.2,").replace("-1", "−1"),
     ],
@@ -43,6 +44,8 @@ def test_files_as_people_save_them_read_alike(tmp_path, text):
     ("text", "cause"),
     [
         (CLEAN.replace("0.75", "abc"), "Line 3 of dem.csv has “abc”"),
+        (CLEAN.replace("0.5", "NaN"), "Line 2 of dem.csv has “NaN”"),
+        ("t (s) id x y z\n0 1 2 3 4\n", "6 names and line 2 has 5 values"),
         (CLEAN.replace("0.75", ""), "Line 3 of dem.csv has nothing in the column “x”"),
         (CLEAN.replace("0.75", "0,75"), "Line 3 of dem.csv has more cells"),
         (CLEAN.replace(",", ";").replace("0.75", "0,75"), "has both"),
