@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import Http404
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -10,11 +11,17 @@ from rest_framework.request import Request
 from annotation.formats.shapes import MAX_COORDINATE_PX, parse_points
 from annotation.models import Video
 from granreview.models import Role
-from granreview.permissions import get_in_project
+from granreview.permissions import permitted
+from granreview.prepared import prepared
+
+
+@prepared
+def _videos(video_id: int) -> QuerySet[Video]:
+    return Video.objects.select_related("project").filter(pk=video_id)
 
 
 def get_video(request: Request, video_id: int, role: Role = Role.ANNOTATOR, frame: int = 0) -> Video:
-    video = get_in_project(request, Video.objects, video_id, role)
+    video = permitted(request, _videos(video_id), role)
     if frame >= video.frame_count:
         raise Http404
     return video

@@ -7,23 +7,32 @@ from typing import Any
 
 from asgiref.sync import async_to_sync
 from channels.layers import get_channel_layer
-from django.db import transaction
-from django.db.models import F
+from django.db import connection, transaction
+from django.db.models import QuerySet
 
 from granreview.models import Event, Project, User
+from granreview.prepared import prepared
 
 WAKE_WITHIN_S = 1
+_COUNT_EVENT = f"UPDATE {Project._meta.db_table} SET last_event = last_event + 1 WHERE id = %s"
+
+
+@prepared
+def last_events(project_id: int) -> QuerySet[Project, int]:
+    """The number of the project's newest event; none if there is no such project."""
+    return Project.objects.filter(pk=project_id).values_list("last_event", flat=True)
 
 
 @transaction.atomic(savepoint=False)
 def record_event(kind: str, project: Project | int, actor: User | None, /, **data: Any) -> Event:
     """Call inside the action's transaction: sockets then see the event exactly when the change commits."""
     project_id = project if isinstance(project, int) else project.pk
-    row = Project.objects.filter(pk=project_id)
-    row.update(last_event=F("last_event") + 1)
-    number = row.values_list("last_event", flat=True).get()
+    with connection.cursor() as cursor:
+        cursor.execute(_COUNT_EVENT, [project_id])
+    if not (numbers := last_events(project_id)):
+        raise Project.DoesNotExist
     transaction.on_commit(lambda: _wake_sockets(project_id), robust=True)
-    return Event.objects.create(project_id=project_id, number=number, kind=kind, actor=actor, data=data)
+    return Event.objects.create(project_id=project_id, number=numbers[0], kind=kind, actor=actor, data=data)
 
 
 def socket_group(project_id: int) -> str:

@@ -9,14 +9,16 @@ from typing import Any, NamedTuple
 
 from channels.db import database_sync_to_async
 from channels.layers import get_channel_layer
-from django.contrib.sessions.models import Session
 from django.db import DatabaseError
+from django.db.models import QuerySet
 from django.utils import timezone
 from redis import RedisError
 
 from granreview.api.events import EventSerializer
-from granreview.events import socket_group
+from granreview.events import last_events, socket_group
 from granreview.models import Event, Membership, Project, User
+from granreview.prepared import prepared
+from granreview.sessions import sessions_among
 
 POLL_EVERY_S = 0.1
 GATHER_FOR_S = 0.05  # Events that come closer together share one reading.
@@ -42,9 +44,29 @@ class News:
     standings: dict[Viewer, tuple[object, ...]] = field(default_factory=dict)
 
 
+@prepared
+def _events(project_id: int, after: int, newest: int) -> QuerySet[Event]:
+    return Event.objects.filter(project=project_id, number__gt=after, number__lte=newest)[:EVENTS_AT_ONCE]
+
+
+@prepared
+def _accounts(user_ids: list[int]) -> QuerySet[User, tuple[int, str, bool, bool]]:
+    return User.objects.filter(pk__in=user_ids).values_list("pk", "password", "is_active", "is_administrator")
+
+
+@prepared
+def _roles(project_id: int) -> QuerySet[Membership, tuple[int, str]]:
+    return Membership.objects.filter(project=project_id).values_list("user", "role")
+
+
+@prepared
+def _if_open(project_id: int) -> QuerySet[Project, int]:
+    return Project.objects.filter(pk=project_id, binned_at=None).values_list("pk", flat=True)
+
+
 def read_events(project_id: int, after: int, newest: int) -> list[tuple[int, str]]:
     """The first few, each as its number and its JSON."""
-    events = Event.objects.filter(project=project_id, number__gt=after, number__lte=newest)[:EVENTS_AT_ONCE]
+    events = _events(project_id, after, newest)
     return [(event.number, json.dumps(_SERIALIZER.to_representation(event))) for event in events]
 
 
@@ -81,8 +103,7 @@ class Feed:
 
     def _read(self, viewers: set[Viewer]) -> News | None:
         known = self.news
-        project = Project.objects.filter(pk=self.project_id)
-        newest = project.values_list("last_event", flat=True).first() or 0
+        newest = max(last_events(self.project_id), default=0)
         due = time.monotonic() - self._checked_at_s > RECHECK_EVERY_S
         if newest == known.newest and viewers <= known.standings.keys() and not due:
             return None
@@ -90,14 +111,10 @@ class Feed:
         events = read_events(self.project_id, after, newest)
 
         self._checked_at_s = time.monotonic()
-        sessions = Session.objects.filter(pk__in=[key for key, _ in viewers], expire_date__gt=timezone.now())
-        signed_in = set(sessions.values_list("pk", flat=True))
-        people = User.objects.filter(pk__in=[user_id for _, user_id in viewers])
-        accounts = {
-            row[0]: row for row in people.values_list("pk", "password", "is_active", "is_administrator")
-        }
-        roles = dict(Membership.objects.filter(project=self.project_id).values_list("user", "role"))
-        is_open = project.filter(binned_at=None).exists()
+        now, sessions = timezone.now(), sessions_among([key for key, _ in viewers])
+        signed_in = {key for key, _, expires_at in sessions if expires_at > now}
+        accounts = {row[0]: row for row in _accounts([user_id for _, user_id in viewers])}
+        roles, is_open = dict(_roles(self.project_id)), bool(_if_open(self.project_id))
         standings: dict[Viewer, tuple[object, ...]] = {
             one: (one.session_key in signed_in, accounts.get(one.user_id), roles.get(one.user_id), is_open)
             for one in viewers

@@ -12,6 +12,7 @@ from rest_framework.exceptions import NotAuthenticated, PermissionDenied
 from rest_framework.request import Request
 
 from granreview.models import Membership, Project, Role, User
+from granreview.prepared import prepared
 
 Row = TypeVar("Row", bound=Model)
 
@@ -34,13 +35,24 @@ def projects_of(user: User) -> QuerySet[Project]:
     return projects if user.is_administrator else projects.filter(memberships__user=user)
 
 
+@prepared
+def _roles(project_id: int, user_id: int) -> QuerySet[Membership, str]:
+    return (
+        Membership.objects.filter(project=project_id, user=user_id).order_by().values_list("role", flat=True)
+    )
+
+
+@prepared
+def _projects(project_id: int) -> QuerySet[Project]:
+    return Project.objects.filter(pk=project_id)
+
+
 def role_in(project: Project, user: User) -> Role | None:
     if project.binned_at or not user.is_active:
         return None
     if user.is_administrator:
         return Role.SUPERVISOR
-    membership = Membership.objects.filter(project=project, user=user).first()
-    return Role(membership.role) if membership else None
+    return next(map(Role, _roles(project.pk, user.pk)), None)
 
 
 def require_role(project: Project, user: User, needed: Role = Role.ANNOTATOR) -> None:
@@ -52,11 +64,7 @@ def require_role(project: Project, user: User, needed: Role = Role.ANNOTATOR) ->
 
 
 def get_project(request: Request, project_id: int, role: Role = Role.ANNOTATOR) -> Project:
-    project = Project.objects.filter(pk=project_id).first()
-    if project is None:
-        raise Http404
-    require_role(project, user_of(request), role)
-    return project
+    return permitted(request, _projects(project_id), role, via="")
 
 
 def get_in_project(
@@ -68,10 +76,16 @@ def get_in_project(
     via: str = "project",
 ) -> Row:
     """The row `pk`, if the user has `role` in its project. `via` leads there, as in "video__project"."""
-    row = rows.select_related(via).filter(pk=pk).first()
-    if row is None:
+    return permitted(request, list(rows.select_related(via).filter(pk=pk).order_by()), role, via=via)
+
+
+def permitted(
+    request: Request, found: list[Row], role: Role = Role.ANNOTATOR, *, via: str = "project"
+) -> Row:
+    """As `get_in_project`, for the row that a query has found, if any."""
+    if not found:
         raise Http404
-    project = reduce(getattr, via.split("__"), row)
+    project = reduce(getattr, filter(None, via.split("__")), found[0])
     assert isinstance(project, Project)
     require_role(project, user_of(request), role)
-    return row
+    return found[0]

@@ -59,6 +59,7 @@ if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+SESSION_ENGINE = "granreview.sessions"
 SESSION_COOKIE_NAME = "granreview_session"
 SECURE_CROSS_ORIGIN_OPENER_POLICY = None  # Browsers log an error for it on plain http://lab-pc:8000.
 
@@ -110,6 +111,7 @@ if REDIS_URL:
 # Jobs.
 JOB_STALE_AFTER_S = float(os.environ.get("GRANREVIEW_JOB_STALE_AFTER_S", 30))
 JOB_MAX_ATTEMPTS = 3
+JOB_NICENESS = int(os.environ.get("GRANREVIEW_JOB_NICENESS", 15))
 
 # Uploads.
 IMPORT_FOLDER = os.environ.get("GRANREVIEW_IMPORT_FOLDER", "")

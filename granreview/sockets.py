@@ -8,12 +8,12 @@ from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.conf import settings
 from django.contrib import auth
-from django.contrib.sessions.backends.db import SessionStore
 from django.http import HttpRequest, QueryDict
 
 from granreview.feeds import EVENTS_AT_ONCE, News, Viewer, follow, read_events
 from granreview.models import Project, User
 from granreview.permissions import role_in
+from granreview.sessions import SessionStore
 
 BAD_REQUEST, NOT_SIGNED_IN, NO_ACCESS = 4400, 4401, 4403
 

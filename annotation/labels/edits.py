@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from pydantic_core import from_json
 
 from annotation.labels import store
@@ -16,6 +17,7 @@ from annotation.labels.store import Record
 from annotation.models import Change, LabelledFrame, StoredShape, Video
 from granreview.errors import InputError
 from granreview.models import User
+from granreview.prepared import prepared
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,11 @@ class Edit:
     shape: Record | None  # None deletes.
 
 
+@prepared
+def _changes_named(labelled_id: int, batch: str) -> QuerySet[Change]:
+    return Change.objects.filter(labelled_frame=labelled_id, batch=batch)
+
+
 @transaction.atomic
 def apply_edits(
     video: Video, frame: int, actor: User, batch: str, edits: list[Edit], summary: str = ""
@@ -32,8 +39,8 @@ def apply_edits(
     if len({edit.id for edit in edits}) < len(edits):
         raise InputError("A batch may edit each shape only once.")
     labelled = store.lock_frame(video, frame)
-    if earlier := labelled.changes.filter(batch=batch).first():
-        return earlier
+    if earlier := _changes_named(labelled.pk, batch):
+        return earlier[0]
     current = {
         uid: from_json(text) for uid, text in store.texts(labelled, (edit.id for edit in edits)).items()
     }
@@ -84,8 +91,8 @@ def _describe(edits: list[Edit]) -> str:
 def restore(video: Video, frame: int, actor: User, batch: str, revision: int) -> Change:
     """Make the frame as it was at `revision`, as a new step, so that this too can be undone."""
     labelled = store.lock_frame(video, frame)
-    if earlier := labelled.changes.filter(batch=batch).first():
-        return earlier
+    if earlier := _changes_named(labelled.pk, batch):
+        return earlier[0]
     if revision > labelled.revision:
         raise InputError(f"This frame has no revision {revision}.")
     now, then = store.records(labelled), store.records(labelled, revision)

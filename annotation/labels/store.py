@@ -17,6 +17,7 @@ from annotation.models import Change, LabelledFrame, StoredShape, Video
 from granreview.errors import InputError
 from granreview.events import record_event
 from granreview.models import User
+from granreview.prepared import prepared
 
 # A shape as the API gives it: the fields of `Shape`, and id, version, order, origin, origin_detail,
 # proposal, rival_of and author.
@@ -64,22 +65,37 @@ def is_settled(record: Record) -> bool:
     return not record["proposal"] and not record["rival_of"]
 
 
+@prepared
+def _locked(video_id: int, frame: int) -> QuerySet[LabelledFrame]:
+    return LabelledFrame.objects.select_for_update().filter(video=video_id, frame=frame)
+
+
 def lock_frame(video: Video, frame: int) -> LabelledFrame:
     """Call inside a transaction."""
-    labelled, _ = LabelledFrame.objects.select_for_update().get_or_create(video=video, frame=frame)
+    if found := _locked(video.pk, frame):
+        labelled = found[0]
+    else:
+        labelled, _ = LabelledFrame.objects.select_for_update().get_or_create(video=video, frame=frame)
     labelled.video = video
     return labelled
 
 
-def _rows_among(labelled: LabelledFrame, ids: list[str]) -> Iterable[QuerySet[StoredShape]]:
-    for start in range(0, len(ids), _IDS_IN_A_QUERY):
-        yield labelled.shapes.filter(uid__in=ids[start : start + _IDS_IN_A_QUERY])
+def _in_groups(ids: Iterable[str]) -> list[list[str]]:
+    listed = list(ids)
+    return [listed[start : start + _IDS_IN_A_QUERY] for start in range(0, len(listed), _IDS_IN_A_QUERY)]
+
+
+@prepared
+def _texts_among(labelled_id: int, ids: list[str]) -> QuerySet[StoredShape, tuple[str, str]]:
+    rows = StoredShape.objects.filter(labelled_frame=labelled_id, uid__in=ids)
+    return rows.order_by("id").values_list("uid", "json")
 
 
 def texts(labelled: LabelledFrame, ids: Iterable[str] | None = None) -> dict[str, str]:
     """Each shape's JSON by id."""
-    groups = [labelled.shapes.all()] if ids is None else _rows_among(labelled, list(ids))
-    return {uid: text for rows in groups for uid, text in rows.order_by("id").values_list("uid", "json")}
+    if ids is None:
+        return dict(labelled.shapes.order_by("id").values_list("uid", "json"))
+    return {uid: text for group in _in_groups(ids) for uid, text in _texts_among(labelled.pk, group)}
 
 
 def records(labelled: LabelledFrame, revision: int | None = None) -> dict[str, Record]:
@@ -122,8 +138,8 @@ def write(
                 labelled_frame_id=labelled.pk, uid=uid, kind=packed.kind, label=packed.label, json=text
             )
         )
-    for replaced in _rows_among(labelled, list(before)):
-        replaced.delete()
+    for replaced in _in_groups(before):
+        labelled.shapes.filter(uid__in=replaced).delete()
     StoredShape.objects.bulk_create(rows)
     _recount(labelled)
     _note_names(labelled.video, actor, list(saved.values()))
@@ -151,8 +167,13 @@ def _kind_of(record: Record) -> str:
     return Kind.LINE if record["shape_type"] == "line" else Kind.OTHER
 
 
+@prepared
+def _counts_by_kind(labelled_id: int) -> QuerySet[StoredShape, tuple[str, int]]:
+    return StoredShape.objects.filter(labelled_frame=labelled_id).values_list("kind").annotate(Count("id"))
+
+
 def _recount(labelled: LabelledFrame) -> None:
-    counts = Counter(dict(labelled.shapes.values_list("kind").annotate(Count("id"))))
+    counts = Counter(dict(_counts_by_kind(labelled.pk)))
     if counts.total() > MAX_SHAPES:
         raise InputError(f"A frame can hold at most {MAX_SHAPES:,} shapes.")
     labelled.shape_count = counts.total() - counts[Kind.PROPOSAL]

@@ -28,8 +28,10 @@ from annotation.models import Change, LabelClass, LabelledFrame
 from granreview.api.bodies import body_of, query_of
 from granreview.models import Role
 from granreview.permissions import get_in_project, get_project, user_of
+from granreview.prepared import prepared
 
 HISTORY_PAGE = 500
+_FRAME_ROWS = LabelledFrameSerializer(many=True)  # Made once, which takes longer than using it.
 
 
 def _with_shapes(shapes: Iterable[str], **others: Any) -> HttpResponse:
@@ -43,11 +45,21 @@ def _saved(change: Change) -> HttpResponse:
     return _with_shapes(shapes, revision=change.revision, deleted=change.deleted, clashes=change.clashes)
 
 
-def frame_rows(frames: QuerySet[LabelledFrame]) -> Any:
+def _as_rows(frames: QuerySet[LabelledFrame]) -> QuerySet[LabelledFrame]:
     counted = frames.annotate(
         video_name=F("video__name"), open_comments=Count("comments", filter=Q(comments__resolved=False))
     )
-    return LabelledFrameSerializer(counted.defer("flags", "extra").order_by("video", "frame"), many=True).data
+    return counted.defer("flags", "extra").order_by("video", "frame")
+
+
+def frame_rows(frames: QuerySet[LabelledFrame]) -> Any:
+    return _FRAME_ROWS.to_representation(_as_rows(frames))
+
+
+@prepared
+def _frames_in_use(video_id: int) -> QuerySet[LabelledFrame]:
+    frames = LabelledFrame.objects.filter(video=video_id)
+    return _as_rows(frames.exclude(shape_count=0, proposal_count=0, assignee=None))
 
 
 @extend_schema(parameters=[FrameLabelsQuerySerializer], responses=FrameLabelsSerializer)
@@ -98,8 +110,7 @@ def restore(request: Request, video_id: int, frame: int) -> HttpResponse:
 @extend_schema(responses=LabelledFrameSerializer(many=True))
 @api_view(["GET"])
 def labelled_frames(request: Request, video_id: int) -> Response:
-    frames = get_video(request, video_id).frames
-    return Response(frame_rows(frames.exclude(shape_count=0, proposal_count=0, assignee=None)))
+    return Response(_FRAME_ROWS.to_representation(_frames_in_use(get_video(request, video_id).pk)))
 
 
 @extend_schema(request=GroupIdsSerializer, responses=GroupIdsSerializer)

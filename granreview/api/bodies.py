@@ -14,6 +14,7 @@ from rest_framework.serializers import BaseSerializer
 from granreview.errors import InputError
 
 _ESCAPED_NUL = re.compile(rb"(?<!\\)(?:\\\\)*+\\u0000")
+_SHARED: dict[type[BaseSerializer], BaseSerializer] = {}
 
 
 class StrictJsonParser(JSONParser):
@@ -34,17 +35,27 @@ class StrictJsonParser(JSONParser):
 
 
 def body_of(request: Request, serializer: type[BaseSerializer], **options: Any) -> dict[str, Any]:
-    return _checked(serializer(data=request.data, **options))
+    if options or not isinstance(request.data, dict):
+        given = serializer(data=request.data, **options)
+        given.is_valid(raise_exception=True)
+        return _finite(given.validated_data)
+    return _finite(_shared(serializer).run_validation(request.data))
 
 
 def query_of(request: Request, serializer: type[BaseSerializer]) -> dict[str, Any]:
-    return _checked(serializer(data=request.query_params.dict()))
+    return _finite(_shared(serializer).run_validation(request.query_params.dict()))
 
 
-def _checked(given: BaseSerializer) -> dict[str, Any]:
-    given.is_valid(raise_exception=True)
+def _shared(serializer: type[BaseSerializer]) -> BaseSerializer:
+    """Making a serializer copies all of its fields, which takes longer than checking an edit with them."""
+    if serializer not in _SHARED:
+        _SHARED[serializer] = serializer()
+    return _SHARED[serializer]
+
+
+def _finite(values: dict[str, Any]) -> dict[str, Any]:
     try:  # A number field takes "nan", which passes every comparison with a limit.
-        json.dumps(given.validated_data, allow_nan=False, default=str)
+        json.dumps(values, allow_nan=False, default=str)
     except ValueError:
         raise InputError("The request holds a number that is not finite.") from None
-    return given.validated_data
+    return values

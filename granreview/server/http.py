@@ -5,8 +5,9 @@ from typing import Any
 
 from asgiref.sync import sync_to_async
 from django.conf import settings
+from django.core import signals
 from django.core.handlers.asgi import ASGIHandler
-from django.db import close_old_connections
+from django.db import close_old_connections, reset_queries
 from django.http import HttpResponseBase, StreamingHttpResponse
 from starlette.concurrency import iterate_in_threadpool
 from starlette.datastructures import Headers
@@ -28,6 +29,12 @@ class HttpHandler(ASGIHandler):
             self._respond_now, thread_sensitive=False, executor=ThreadPoolExecutor(VIEWS_AT_ONCE, "view")
         )
         self._turns = Turns()
+        for receiver in (reset_queries, close_old_connections):  # They would tidy some other thread.
+            signals.request_started.disconnect(receiver)
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        """Without the thread that Django starts for each request, which would only close the response."""
+        await self.handle(scope, receive, send)
 
     async def handle(self, scope: Any, receive: Any, send: Any) -> None:
         """Django stores the whole body before any view can refuse it, so the limit is checked here."""

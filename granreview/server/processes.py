@@ -28,11 +28,17 @@ def spawn(function: str, *arguments: object, env: dict[str, str] | None = None) 
     )
 
 
-def give_way() -> None:
+def give_way(niceness: int) -> None:
     """Lower this process's priority, so that an edit is answered at once while every core is busy."""
     if sys.platform == "win32":
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:
+        os.nice(niceness)
+
+
+def let_thread_give_way() -> None:
+    """Lower the priority of this thread and those that it starts. Only Linux can, without the others."""
+    if sys.platform == "linux":
         os.nice(5)
 
 

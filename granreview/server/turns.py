@@ -10,7 +10,7 @@ from typing import TypeVar
 
 Result = TypeVar("Result")
 
-TURN_S = 0.03  # A view that takes longer is mostly waiting, for a decoder or a lock, and holds nobody up.
+TURN_S = 0.1  # A view that takes longer is mostly waiting, for a decoder or a lock, and holds nobody up.
 
 
 class Turns:

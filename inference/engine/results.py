@@ -162,6 +162,25 @@ class ResultWriter:
                     writer.write_table(table, row_group_size=table.num_rows)
 
 
+_Span = tuple[str, int, int]  # A column, and its least and greatest value.
+
+
+def _read_file(path: Path, span: _Span | None = None) -> pa.Table:
+    """`pq.read_table` would load Arrow's query engine, which takes longer to start than this to read."""
+    with pq.ParquetFile(path) as file:
+        if span is None:
+            return file.read(use_threads=False)
+        name, low, high = span
+        column, tables = file.schema_arrow.get_field_index(name), []
+        for group in range(file.num_row_groups):
+            known = file.metadata.row_group(group).column(column).statistics
+            if not known or (known.min <= high and known.max >= low):
+                table = file.read_row_group(group, use_threads=False)
+                values = table[name].to_numpy()
+                tables.append(table.filter((values >= low) & (values <= high)))
+        return pa.concat_tables(tables or [file.schema_arrow.empty_table()])
+
+
 class Result:
     """Reads a result folder, finished or not."""
 
@@ -180,7 +199,7 @@ class Result:
 
     def grains(self) -> pa.Table:
         """Every track's shape. Only for a finished result."""
-        return pq.read_table(self.folder / "grains.parquet")
+        return _read_file(self.folder / "grains.parquet")
 
     def blocks(self) -> Iterator[pa.Table]:
         """All poses of a finished result in frame order, some whole frames at a time."""
@@ -190,25 +209,28 @@ class Result:
 
     def track(self, track_id: int) -> pa.Table:
         """One track's poses so far."""
-        return self._read("poses", 0, 2**31 - 1, [("track_id", "==", track_id)])
+        return self._read("poses", 0, 2**31 - 1, ("track_id", track_id, track_id))
+
+    def poses(self, start: int, stop: int) -> pa.Table:
+        """Those of frames `start` to `stop` (exclusive)."""
+        return self._read("poses", start, stop, ("frame", start, stop - 1))
 
     def window(self, start: int, stop: int) -> tuple[pa.Table, pa.Table]:
         """Poses of frames `start` to `stop` (exclusive), and the shapes of the tracks in them."""
-        poses = self._read("poses", start, stop, [("frame", ">=", start), ("frame", "<", stop)])
-        grains = self._read("grains", start, stop, None)
+        poses, grains = self.poses(start, stop), self._read("grains", start, stop, None)
         newest_first = grains["track_id"].to_numpy()[::-1]
         ids, at = np.unique(newest_first, return_index=True)
         return poses, grains.take((len(newest_first) - 1 - at)[np.isin(ids, poses["track_id"])])
 
-    def _read(self, kind: str, start: int, stop: int, filters: list[tuple[str, str, int]] | None) -> pa.Table:
+    def _read(self, kind: str, start: int, stop: int, span: _Span | None) -> pa.Table:
         if not self.finished:
             try:
-                tables = [pq.read_table(path, filters=filters) for path in self._live(kind, start, stop)]
+                tables = [_read_file(path, span) for path in self._live(kind, start, stop)]
             except FileNotFoundError:  # The analysis finished meanwhile and took its chunks away.
                 tables = []
             if not self.finished:
                 return pa.concat_tables(tables or [(POSES if kind == "poses" else GRAINS).empty_table()])
-        return pq.read_table(self.folder / f"{kind}.parquet", filters=filters)
+        return _read_file(self.folder / f"{kind}.parquet", span)
 
     def _live(self, kind: str, start: int, stop: int) -> Iterator[Path]:
         for path in sorted((self.folder / "live").glob(f"*.{kind}")):

@@ -1,16 +1,21 @@
 """A run's review at its latest revision: the log, folded. A process keeps it and reads what is new."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from django.db.models import QuerySet
+from numpy.typing import NDArray
 
 from annotation.media.cursors import frame_at
 from granreview.errors import Conflict
+from granreview.prepared import prepared
+from granreview.server.processes import let_thread_give_way
 from inference.engine.chains.chains import Chains
 from inference.engine.chains.edited import EditedResult
 from inference.engine.chains.registration import Question, Registration, register
@@ -24,6 +29,9 @@ from inference.runs.models import Run
 
 OPEN_RUNS = 16
 NOT_UNDOABLE = ("undo", "redo", "sign_off", "reopen")
+
+# Reaching a frame can mean decoding hundreds, on every core, and other people's edits should not wait.
+_decoding = ThreadPoolExecutor(2, "decoding", let_thread_give_way)
 
 
 @dataclass(frozen=True)
@@ -121,11 +129,12 @@ class _Store:
     def register(self, question: Question) -> Registration | None:
         known = self.scan.findings.registrations
         if question.key not in known:
-            before, after = (
-                frame_at(self.source_path, frame).gray() for frame in (question.before, question.after)
-            )
+            before, after = _decoding.submit(self._grays, question.before, question.after).result()
             known[question.key] = register(question, before, after)
         return known[question.key]
+
+    def _grays(self, *frames: int) -> list[NDArray[Any]]:
+        return [frame_at(self.source_path, frame).gray() for frame in frames]
 
 
 _store = lru_cache(maxsize=OPEN_RUNS)(_Store)
@@ -135,16 +144,20 @@ def is_scanned(run: Run) -> bool:
     return scan_path(run.folder).exists()
 
 
+@prepared
+def _stamps_from(run_id: int, revision: int) -> QuerySet[Entry, datetime]:
+    return Entry.objects.filter(run=run_id, revision__gte=revision).values_list("created_at", flat=True)
+
+
 def ledger_of(run: Run) -> Ledger:
     if not run.finished:
         raise Conflict("A run can be reviewed once its analysis has finished.")
     store = _store(run.folder, run.video.source_path, (run.folder / "result.json").stat().st_mtime_ns)
-    log, ledger = Entry.objects.filter(run=run), store.latest
-    stamps = log.filter(revision__gte=ledger.revision).values_list("created_at", flat=True)
-    if list(stamps) == [step.created_at for step in ledger.steps[-1:]]:
+    ledger = store.latest
+    if _stamps_from(run.pk, ledger.revision) == [step.created_at for step in ledger.steps[-1:]]:
         return ledger
     with store.lock:
-        ledger = store.latest
+        log, ledger = Entry.objects.filter(run=run), store.latest
         # What was read inside a transaction may have been rolled back since.
         if (
             ledger.steps

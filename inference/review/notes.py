@@ -1,14 +1,21 @@
 """Comments on a grain in a frame."""
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from granreview.errors import InputError
 from granreview.events import record_event
 from granreview.models import User
+from granreview.prepared import prepared
 from inference.review.ledger import ledger_of
 from inference.review.models import Note
 from inference.review.table import Json
 from inference.runs.models import Run
+
+
+@prepared
+def _notes(run_id: int) -> QuerySet[Note]:
+    return Note.objects.filter(run=run_id).select_related("author")
 
 
 def notes_of(run: Run) -> list[Json]:
@@ -25,7 +32,7 @@ def notes_of(run: Run) -> list[Json]:
             "created_at": note.created_at,
             "resolved": note.resolved,
         }
-        for note in run.review_notes.select_related("author")
+        for note in _notes(run.pk)
     ]
 
 

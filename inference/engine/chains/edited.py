@@ -53,8 +53,7 @@ class EditedResult:
         return poses.filter(pc.equal(poses["track_id"], track_id))
 
     def window(self, start: int, stop: int) -> tuple[pa.Table, pa.Table]:
-        frames = [("frame", ">=", start), ("frame", "<", stop)]
-        poses = self._edit(pq.read_table(self._result.folder / "poses.parquet", filters=frames), start, stop)
+        poses = self._edit(self._result.poses(start, stop), start, stop)
         return poses, self._grains.filter(pc.is_in(self._grains["track_id"], pc.unique(poses["track_id"])))
 
     @cached_property

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 
 import cv2
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import api_view
@@ -21,6 +22,7 @@ from granreview.errors import InputError
 from granreview.jobs import JobSerializer
 from granreview.models import Job
 from granreview.permissions import get_project, user_of
+from granreview.prepared import prepared
 from inference.engine.chains import strips
 from inference.engine.chains.chain import LAST_FRAME, stretches
 from inference.engine.chains.edits import describe
@@ -66,8 +68,7 @@ def suspects(request: Request, run_id: int) -> Response:
     found = ledger.open_suspects(run.video.calibration_revision)
     chosen = [each for each in found if each.lead.kind == wanted.get("kind", each.lead.kind)]
     chosen = [each for each in chosen if wanted.get("track", each.tracks[0]) in each.tracks]
-    failed = run.project.jobs.filter(kind="follow", state=Job.State.FAILED, params__run=run.pk)
-    failures = failed.values_list("error", flat=True)  # Read once, and only if needed.
+    failures = [error for params, error in _failed_follows(run.project_id) if params["run"] == run.pk]
     return Response(
         {
             "revision": ledger.revision,
@@ -79,6 +80,12 @@ def suspects(request: Request, run_id: int) -> Response:
     )
 
 
+@prepared
+def _failed_follows(project_id: int) -> QuerySet[Job, tuple[Json, str]]:
+    failed = Job.objects.filter(project=project_id, kind="follow", state=Job.State.FAILED)
+    return failed.values_list("params", "error")
+
+
 def _suspect(ledger: Ledger, suspect: Suspect, failures: Iterable[str]) -> Json:
     lead, reasons, edit = suspect.lead, suspect.reasons, None
     if lead.fix and lead.fix.kind == "extend":  # What has been tried in vain is not proposed again.
@@ -88,7 +95,7 @@ def _suspect(ledger: Ledger, suspect: Suspect, failures: Iterable[str]) -> Json:
             lead, reasons = replace(lead, fix=None), [reasons[0], failure, *reasons[1:]]
     if lead.fix:
         edit = {"kind": lead.fix.kind, "tracks": lead.fix.tracks, "first": lead.fix.first}
-        edit |= {"links": [asdict(link) for link in lead.fix.links]}
+        edit |= {"links": [vars(link) for link in lead.fix.links]}
         edit |= {"last": lead.fix.last} if lead.fix.last != LAST_FRAME else {}
     return {
         "key": suspect.key,

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+from django.db.models import QuerySet
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -12,7 +13,8 @@ from rest_framework.response import Response
 from granreview.api.bodies import query_of
 from granreview.errors import Conflict, InputError
 from granreview.files import attachment_header
-from granreview.permissions import get_in_project
+from granreview.permissions import permitted
+from granreview.prepared import prepared
 from inference.engine.measure import Measurer
 from inference.engine.measure.csv_text import csv_chunks
 from inference.runs.models import Run
@@ -37,8 +39,13 @@ class CurvesSerializer(serializers.Serializer):
     )
 
 
+@prepared
+def _runs(run_id: int) -> QuerySet[Run]:
+    return Run.objects.filter(pk=run_id).select_related("project", "job", "video__project")
+
+
 def _run(request: Request, run_id: int) -> Run:
-    return get_in_project(request, Run.objects.select_related("job", "video"), run_id)
+    return permitted(request, _runs(run_id))
 
 
 @extend_schema(parameters=[WindowQuerySerializer], responses={(200, "application/octet-stream"): bytes})
