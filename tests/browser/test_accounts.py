@@ -1,9 +1,11 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lab import opened_dialog
 from tests.live import PASSWORD, Client
 
 
+@pytest.mark.team_too
 def test_an_invited_person_sees_a_project_only_while_a_member(page, open_page, admin, live_site):
     project = admin.call("POST", "projects/", name="<b>Ballast</b>")["id"]
     page.goto("/people")

@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -41,6 +42,7 @@ def test_bad_footage_says_why_and_numbered_images_become_a_video(page, admin, tm
         expect(page.get_by_role("row", name=sentence)).to_contain_text("admin")
 
 
+@pytest.mark.team_too
 def test_an_upload_carries_on_after_a_cut_connection_and_a_reload(page, admin, live_site, tmp_path):
     project = admin.call("POST", "projects/", name="Resuming")["id"]
     path = clips.write_clip(tmp_path / "long.mp4")

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lab import Lab
@@ -37,6 +38,7 @@ def test_training_survives_a_reload_and_can_be_cancelled(page, admin, live_site,
         admin.post(f"jobs/{job['id']}/cancel/")
 
 
+@pytest.mark.team_too
 def test_a_dropped_socket_misses_nothing(page, admin, lab):
     page.add_init_script(KEEP_SOCKETS)
     page.goto(f"/projects/{lab.project}")

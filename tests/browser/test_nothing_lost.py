@@ -17,6 +17,7 @@ def summaries(bench):
     return [step["summary"] for step in reversed(bench.client.call("GET", f"{bench.path()}history/"))]
 
 
+@pytest.mark.team_too
 def test_two_people_see_each_other_and_a_clash_keeps_both_versions(open_page, live_site, admin, shared_lab):
     colleague = live_site.add_person("second-annotator", shared_lab.project)
     first = Bench(open_page(admin), admin, shared_lab, 1).open(square(50, 50, 100))
@@ -61,6 +62,7 @@ def test_many_clashes_are_settled_at_once(page, live_site, admin, shared_lab):
     assert len(bench.saved()) == 6
 
 
+@pytest.mark.team_too
 def test_edits_made_while_the_server_is_down_outlive_the_page_and_are_sent_once(
     page, live_site, admin, shared_lab
 ):

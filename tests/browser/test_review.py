@@ -49,6 +49,7 @@ def selected(page, track):
     expect(page.get_by_role("heading", name=f"Track {track}", exact=True)).to_be_visible()
 
 
+@pytest.mark.team_too
 def test_a_swap_is_fixed_with_one_key_approved_and_found_corrected_in_the_download(
     page, flawed, scene, truth
 ):
@@ -90,6 +91,7 @@ def test_a_swap_is_fixed_with_one_key_approved_and_found_corrected_in_the_downlo
     assert np.abs(rows.rotation_deg - true.angle_deg).max() < 2
 
 
+@pytest.mark.team_too
 def test_two_reviewers_see_each_other_and_a_clash_is_explained(
     page, open_page, live_site, flawed, scene, truth
 ):
