@@ -1,9 +1,9 @@
 # One image for the server and its workers. docs/deployment.md says how to run it.
-FROM python:3.11-slim-bookworm AS wheel
+FROM python:3.15-slim AS wheel
 COPY . /source
 RUN pip wheel --no-deps --wheel-dir /wheel /source
 
-FROM python:3.11-slim-bookworm
+FROM python:3.15-slim
 # The dependencies come first, so that a change to the code does not download PyTorch again.
 COPY requirements.txt /tmp/
 RUN sed '/^# Development/,$d' /tmp/requirements.txt > /tmp/needed.txt \

@@ -1,4 +1,4 @@
-"""Build hooks: dependencies come from requirements.txt, and the front end is built with a bundled Node."""
+"""Build hooks: dependencies come from requirements.txt, and the front end is built into the wheel."""
 
 import os
 import subprocess

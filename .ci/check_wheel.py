@@ -1,6 +1,6 @@
-"""Builds a wheel from the committed files, with no Node on the PATH, and serves its front end from elsewhere.
+"""Installs the committed files from a git address and from a wheel, with no Node on the PATH, and serves.
 
-The wheel's dependencies come from the running environment, which saves installing torch twice.
+The dependencies come from the running environment, which saves installing torch twice.
 """
 
 import os
@@ -19,19 +19,33 @@ from tests.live import LiveSite  # noqa: E402
 
 
 def files_in(folder: Path) -> set[Path]:
-    return {path for path in folder.rglob("*") if "__pycache__" not in path.parts}
+    return {path.relative_to(folder) for path in folder.rglob("*") if "__pycache__" not in path.parts}
 
 
-def main(scratch: Path) -> None:
-    installed, tools = scratch / "installed", scratch / "tools"
+def install(scratch: Path) -> Path:
+    from_git, from_wheel, tools = scratch / "from-git", scratch / "from-wheel", scratch / "tools"
     tools.mkdir()
     for tool in ("git", "sh", "env"):
         (tools / tool).symlink_to(f"/usr/bin/{tool}")
-    pip, env = [sys.executable, "-m", "pip", "--quiet"], os.environ | {"PATH": str(tools)}
-    # These are the two steps of `pip install git+file://...`, with the wheel kept in between.
-    subprocess.run([*pip, "wheel", "--no-deps", "-w", scratch, f"git+{ROOT.as_uri()}"], env=env, check=True)
+    env = os.environ | {"PATH": str(tools)}
+
+    def pip(*arguments: str | Path) -> None:
+        options = ["--quiet", "--cache-dir", str(scratch / "pip")]
+        subprocess.run([sys.executable, "-m", "pip", *options, *arguments], env=env, check=True)
+
+    # pip keeps what it built from a named commit, so the front end is built once.
+    commit = subprocess.check_output(["git", "-C", ROOT, "rev-parse", "HEAD"], text=True).strip()
+    address = f"git+{ROOT.as_uri()}@{commit}"
+    pip("install", "--no-deps", "--target", from_git, address)
+    pip("wheel", "--no-deps", "--wheel-dir", scratch, address)
     [wheel] = scratch.glob("granreview-*.whl")
-    subprocess.run([*pip, "install", "--no-deps", "--target", installed, wheel], env=env, check=True)
+    pip("install", "--no-deps", "--target", from_wheel, wheel)
+    assert files_in(from_wheel) == files_in(from_git)
+    return from_git
+
+
+def main(scratch: Path) -> None:
+    installed = install(scratch)
     packaged = files_in(installed)
     os.chdir(scratch)
 
