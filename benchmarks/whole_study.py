@@ -127,10 +127,10 @@ class Study:
         opened_dialog(page).get_by_label("Name").fill("Bed under shear")
         button(page, "Create project").click()
         self.go(page, "Settings")
-        expect(page.get_by_role("textbox", name="Role of supervisor")).to_be_visible()
+        expect(page.get_by_role("combobox", name="Role of supervisor")).to_be_visible()
         for role in ROLES[:2]:
             choose(page, "Add a member", role)
-            expect(page.get_by_role("textbox", name=f"Role of {role}")).to_be_visible()
+            expect(page.get_by_role("combobox", name=f"Role of {role}")).to_be_visible()
         choose(page, "Role of reviewer", "Reviewer")
         self.look_around(page, "empty", f"/projects/{self.lab.project}/", screens.PROJECT)
 

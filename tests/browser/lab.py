@@ -56,7 +56,7 @@ def opened_dialog(page):
 
 
 def choose(page, label, option):
-    page.get_by_role("textbox", name=label, exact=True).click()
+    page.get_by_role("combobox", name=label, exact=True).click()
     page.get_by_role("option", name=option).click()
 
 

@@ -22,10 +22,10 @@ def test_an_invited_person_sees_a_project_only_while_a_member(page, open_page, a
     expect(theirs.get_by_role("link", name="People")).to_have_count(0)
 
     page.goto(f"/projects/{project}/settings")
-    expect(page.get_by_role("textbox", name="Role of admin")).to_be_visible()
+    expect(page.get_by_role("combobox", name="Role of admin")).to_be_visible()
     page.get_by_placeholder("Add a member").click()
     page.get_by_role("option", name="newcomer").click()
-    expect(page.get_by_role("textbox", name="Role of newcomer")).to_have_value("Annotator")
+    expect(page.get_by_role("combobox", name="Role of newcomer")).to_have_value("Annotator")
     theirs.reload()
     theirs.get_by_role("link", name="<b>Ballast</b>").click()
     expect(theirs.get_by_role("heading", name="Footage", exact=True)).to_be_visible()

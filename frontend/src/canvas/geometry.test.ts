@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { contains, distance, longAxis, turn } from "./geometry";
 import { Viewport } from "./viewport";

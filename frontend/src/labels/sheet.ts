@@ -120,7 +120,7 @@ export class Sheet extends Observable {
 
   private async catchUp(): Promise<void> {
     try {
-      for (let wanted = -1; wanted < this.newestHeardOf; ) {
+      for (let wanted = -1; wanted < this.newestHeardOf;) {
         wanted = this.newestHeardOf;
         const { revision, shapes } = await this.fetchLabels();
         if (revision <= this.revision) continue;

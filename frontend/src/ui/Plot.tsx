@@ -1,6 +1,6 @@
 import { Box, ColorSwatch, Group, Text } from "@mantine/core";
-import { useElementSize } from "@mantine/hooks";
-import { useEffect, useEffectEvent, useMemo, useState } from "react";
+import { useElementSize, useMergedRef } from "@mantine/hooks";
+import { useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { createPortal } from "react-dom";
 import uPlot from "uplot";
 import "uplot/dist/uPlot.min.css";
@@ -91,7 +91,9 @@ export function Plot({
   withZero,
   whyEmpty,
 }: Props) {
-  const { ref, width } = useElementSize<HTMLDivElement>();
+  const holder = useRef<HTMLDivElement>(null);
+  const { ref: measured, width } = useElementSize<HTMLDivElement>();
+  const ref = useMergedRef(holder, measured);
   const [plot, setPlot] = useState<uPlot | null>(null);
   const [hovered, setHovered] = useState<number | null>(null);
   const [[from, to], setRange] = useState([0, 1]);
@@ -139,7 +141,7 @@ export function Plot({
         draw: [({ scales }) => setRange([scales.x.min ?? 0, scales.x.max ?? 1])],
       },
     };
-    const made = new uPlot(options, [[], ...series.map(() => [])], ref.current ?? undefined);
+    const made = new uPlot(options, [[], ...series.map(() => [])], holder.current ?? undefined);
     let pressedAt = 0;
     made.over.onpointerdown = ({ clientX }) => {
       pressedAt = clientX;
@@ -150,7 +152,7 @@ export function Plot({
     };
     setPlot(made);
     return () => made.destroy();
-  }, [looks, logX, logY, withZero, ref]);
+  }, [looks, logX, logY, withZero]);
   useEffect(() => plot?.setSize({ width, height }), [plot, width, height]);
   useEffect(() => {
     if (plot?.series.length === data.length) plot.setData(data);

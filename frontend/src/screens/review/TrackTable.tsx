@@ -1,6 +1,6 @@
 import { Group, NativeSelect, Text, TextInput, UnstyledButton, VisuallyHidden } from "@mantine/core";
-import { useElementSize } from "@mantine/hooks";
-import { useEffect, useMemo, useState } from "react";
+import { useElementSize, useMergedRef } from "@mantine/hooks";
+import { useEffect, useMemo, useRef, useState } from "react";
 import { quantity } from "@/ui/format";
 import { useShortcuts } from "@/ui/shortcuts";
 import { useDesk } from "./context";
@@ -41,7 +41,9 @@ export function TrackTable() {
   const [search, setSearch] = useState("");
   const [[column, direction], setSort] = useState<[Column, number]>(["id", 1]);
   const [scrolled, setScrolled] = useState(0);
-  const { ref, height } = useElementSize<HTMLDivElement>();
+  const scroller = useRef<HTMLDivElement>(null);
+  const { ref: measured, height } = useElementSize<HTMLDivElement>();
+  const ref = useMergedRef(scroller, measured);
   const rows = useMemo(() => {
     const statusOf = ({ id }: TrackRow) => statuses.get(id) as Status;
     const key = (row: TrackRow) =>
@@ -53,14 +55,14 @@ export function TrackTable() {
   const chosen = useMemo(() => new Set(selection.ids), [selection.ids]);
   const place = chosen.size === 1 ? rows.findIndex(({ id }) => chosen.has(id)) : -1;
   useEffect(() => {
-    const list = ref.current;
+    const list = scroller.current;
     if (list && place >= 0) {
       list.scrollTop = Math.min(
         Math.max(list.scrollTop, (place + 1) * ROW_PX - list.clientHeight),
         place * ROW_PX,
       );
     }
-  }, [place, ref]);
+  }, [place]);
   const show = (row?: TrackRow) => {
     queue.leave();
     if (row) selection.show(row.id);

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { type Draft, editOf, nextScope } from "./draft";
 import { applyChange, type Change, type Overview, statusOf, type TrackRow } from "./state";
