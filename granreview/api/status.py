@@ -41,6 +41,10 @@ class ServerStatusSerializer(serializers.Serializer):
     queues = QueueLoadSerializer(many=True)
 
 
+class UnattendedSerializer(serializers.Serializer):
+    kinds = serializers.ListField(child=serializers.CharField())
+
+
 @extend_schema(responses=ServerStatusSerializer)
 @api_view(["GET"])
 def status(request: Request) -> Response:
@@ -61,3 +65,11 @@ def status(request: Request) -> Response:
         ],
     }
     return Response(ServerStatusSerializer(found).data)
+
+
+@extend_schema(responses=UnattendedSerializer)
+@api_view(["GET"])
+def unattended(request: Request) -> Response:
+    """The kinds of job that no running worker takes. Anyone who waits for a job may know."""
+    attended = {queue for queues in Worker.objects.values_list("queues", flat=True) for queue in queues}
+    return Response({"kinds": [name for name, kind in KINDS.items() if kind.queue not in attended]})

@@ -27,5 +27,6 @@ urlpatterns = [
     path("jobs/<int:job_id>/cancel/", jobs.cancel),
     path("audit/", events.site_events),
     path("status/", status.status),
+    path("status/unattended/", status.unattended),
     path("schema/", SpectacularJSONAPIView.as_view()),
 ]

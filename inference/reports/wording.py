@@ -75,7 +75,7 @@ def bed_facts(bed: Bed) -> Facts:
     u, means, spectrum = bed.unit, bed.means, bed.spectrum
     fractions = [value for value in bed.history.area_fraction if value is not None]
     facts = {
-        "Chains": f"{bed.chains:,}, with {counted(bed.rows, 'row')} ({bed.suspect_rows:,} suspect)",
+        "Chains": f"{bed.chains:,}, with {counted(bed.rows, 'row')} ({bed.suspect_rows:,} in doubt)",
         "D10, D50, D90 by number": ", ".join(figure(size) for size in bed.sizes.by_number) + f" {u}",
         "D10, D50, D90 by volume": ", ".join(figure(size) for size in bed.sizes.by_volume) + f" {u}",
         f"Area fraction of the {bed.history.area_fraction_of}": figure(

@@ -10,7 +10,7 @@ from granreview.errors import DISK_FULL, InputError
 from granreview.jobs import Queue, cancel_job, context, reconciler, registry, scratch, start_job
 from granreview.jobs.actions import claim_job, waiting_in
 from granreview.jobs.context import JobContext, Superseded, execute
-from granreview.models import Job
+from granreview.models import Job, Worker
 
 FAILURES = {
     "input": InputError("The clip is empty."),
@@ -44,6 +44,12 @@ def fall_silent(job):
     Job.objects.filter(pk=job.pk).update(heartbeat_at=timezone.now() - timedelta(hours=1))
     reconciler.requeue_silent_jobs()
     job.refresh_from_db()
+
+
+def test_anyone_may_learn_that_no_worker_takes_their_job(api, annotator):
+    Worker.objects.create(name="server", queues=[Queue.INGEST, Queue.SHORT], seen_at=timezone.now())
+    kinds = api(annotator).get("/api/status/unattended/").json()["kinds"]
+    assert {"train", "analyse"} <= set(kinds) and "export" not in kinds
 
 
 def test_a_job_is_claimed_once(start):

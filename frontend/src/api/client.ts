@@ -1,5 +1,5 @@
 import { notifications } from "@mantine/notifications";
-import { MutationCache, QueryClient } from "@tanstack/react-query";
+import { MutationCache, QueryClient, type QueryFilters } from "@tanstack/react-query";
 import createClient from "openapi-fetch";
 import createQueryClient from "openapi-react-query";
 import { whileBusy } from "./busy";
@@ -18,6 +18,13 @@ export class ApiError extends Error {
   }
 }
 
+/** The server did not answer, or failed: the same request may succeed later. */
+export const isServerFault = (error: unknown) =>
+  error instanceof ApiError && (error.status === 0 || error.status >= 500);
+
+/** What a proxy answers in place of a server that is down. */
+export const NOT_REACHED = [0, 502, 503, 504];
+
 const NO_ANSWER = "The server does not answer. Check that GranReview is running, then try again.";
 const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
 
@@ -30,7 +37,10 @@ export async function send(input: Request | string, init?: RequestInit): Promise
   });
   if (response.ok) return response;
   if (response.status === 401) void refresh("/api/session/");
-  const { detail = NO_ANSWER, fields } = await response.json().catch(() => ({}));
+  const unexplained = NOT_REACHED.includes(response.status)
+    ? NO_ANSWER
+    : `The request was refused with status ${response.status}, perhaps by a proxy.`;
+  const { detail = unexplained, fields } = await response.json().catch(() => ({}));
   throw new ApiError(detail, response.status, fields);
 }
 
@@ -65,6 +75,9 @@ export const queries = new QueryClient({
 
 /** Fetches everything that came from these paths again, whatever its parameters. */
 export const refresh = (...changed: (keyof paths)[]): Promise<void> => refreshAbout({}, ...changed);
+
+/** What the page is using, and could not fetch. */
+export const FAILED: QueryFilters = { type: "active", predicate: ({ state }) => isServerFault(state.error) };
 
 /** What an event concerns, where it says so. */
 export type Topic = { video?: number; run?: number };

@@ -1331,6 +1331,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/status/unattended/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description The kinds of job that no running worker takes. Anyone who waits for a job may know. */
+        get: operations["get_status_unattended"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/tokens/": {
         parameters: {
             query?: never;
@@ -4099,6 +4116,9 @@ export interface components {
         /** TurntableState */
         TurntableState: {
             turntable: components["schemas"]["Turntable"] | null;
+        };
+        Unattended: {
+            kinds: string[];
         };
         UnfinishedUpload: {
             id: number;
@@ -6878,6 +6898,25 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ServerStatus"];
+                };
+            };
+        };
+    };
+    get_status_unattended: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Unattended"];
                 };
             };
         };

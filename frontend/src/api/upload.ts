@@ -1,4 +1,4 @@
-import { ApiError, client, dataOf, ofProject, type Schemas, send } from "./client";
+import { ApiError, client, dataOf, NOT_REACHED, ofProject, type Schemas, send } from "./client";
 
 const CHUNK_BYTES = 8 * 2 ** 20;
 const PARALLEL_FILES = 3;
@@ -58,8 +58,7 @@ async function sendChunk(url: string, body: Blob, stop: AbortSignal): Promise<Re
     try {
       return await send(url, { method: "PUT", body, headers, signal: AbortSignal.any([stop, stalled]) });
     } catch (error) {
-      const passing =
-        stalled.aborted || (error instanceof ApiError && [0, 502, 503, 504].includes(error.status));
+      const passing = stalled.aborted || (error instanceof ApiError && NOT_REACHED.includes(error.status));
       if (!passing || failures === RETRY_MS.length) throw error;
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS[failures]));
     }

@@ -11,12 +11,14 @@ import { UserMenu } from "./UserMenu";
 
 interface Props {
   crumbs: { label: string; to: string }[];
-  tabs: ReactNode;
+  tabs?: ReactNode;
   status?: ReactNode;
+  /** In place of the screen that the address names. */
+  children?: ReactNode;
 }
 
 /** The one bar above every screen: where you are, where you can go, and what is running. */
-export function Frame({ crumbs, tabs, status }: Props) {
+export function Frame({ crumbs, tabs, status, children }: Props) {
   useDocumentTitle([...new Set([...crumbs.map(({ label }) => label).reverse(), "GranReview"])].join(" · "));
   return (
     <div className={classes.frame}>
@@ -45,9 +47,7 @@ export function Frame({ crumbs, tabs, status }: Props) {
         </Group>
       </header>
       <main className={classes.main}>
-        <Suspense fallback={<Waiting />}>
-          <Outlet />
-        </Suspense>
+        <Suspense fallback={<Waiting />}>{children ?? <Outlet />}</Suspense>
       </main>
     </div>
   );

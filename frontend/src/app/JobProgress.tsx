@@ -1,8 +1,9 @@
 import { Button, Group, Progress, Stack, Text } from "@mantine/core";
-import { api } from "@/api/client";
+import { api, showError } from "@/api/client";
 import type { Job } from "@/api/types";
 import { duration, quantity } from "@/ui/format";
-import { isActive, useJob } from "./events";
+import { useMayChange } from "./context";
+import { cancelJob, isActive, useJob } from "./events";
 
 interface BarProps {
   title: string;
@@ -10,10 +11,12 @@ interface BarProps {
   fraction: number | null;
   doing: string;
   left?: string;
+  /** Said in place of `doing`. */
+  warning?: string;
   onCancel?(): void;
 }
 
-export function ProgressBar({ title, fraction, doing, left, onCancel }: BarProps) {
+export function ProgressBar({ title, fraction, doing, left, warning, onCancel }: BarProps) {
   return (
     <Stack gap={6} role="group" aria-label={title} miw={0}>
       <Group justify="space-between" wrap="nowrap" gap="xs" h={22}>
@@ -34,8 +37,8 @@ export function ProgressBar({ title, fraction, doing, left, onCancel }: BarProps
         transitionDuration={fraction ? 250 : 0}
       />
       <Group justify="space-between" wrap="nowrap" gap="xs" fz="xs" c="dimmed">
-        <Text inherit truncate>
-          {doing}
+        <Text inherit truncate={!warning} c={warning && "yellow"}>
+          {warning ?? doing}
         </Text>
         <Text inherit flex="none">
           {left}
@@ -43,6 +46,20 @@ export function ProgressBar({ title, fraction, doing, left, onCancel }: BarProps
       </Group>
     </Stack>
   );
+}
+
+const NO_WORKER = "No worker is running for this. It starts when an administrator has started one.";
+const WORKER_CHECK_MS = 5000;
+
+/** Whether a job waits for a worker that does not exist, and not just for its turn. */
+function useUnattended(job?: Job): boolean {
+  const queued = job?.state === "queued";
+  const { data } = api.useQuery("get", "/api/status/unattended/", undefined, {
+    enabled: queued,
+    staleTime: WORKER_CHECK_MS,
+    refetchInterval: WORKER_CHECK_MS,
+  });
+  return queued && Boolean(data?.kinds.includes(job.kind));
 }
 
 function doingOf({ state, after, stage, done, total }: Job): string {
@@ -53,12 +70,18 @@ function doingOf({ state, after, stage, done, total }: Job): string {
 /** A job's live progress with time left and Cancel, or how it ended. */
 export function JobProgress(props: { job: Job | number; title?: string }) {
   const job = useJob(props.job);
-  const cancel = api.useMutation("post", "/api/jobs/{job_id}/cancel/");
+  const mayCancel = useMayChange();
+  const unattended = useUnattended(job);
   if (!job) return null;
   if (!isActive(job)) {
     const ending = job.state === "failed" ? job.error : job.state === "done" ? "Finished" : "Cancelled";
     return (
-      <Text size="sm" role="status" c={job.state === "failed" ? "red.4" : "dimmed"}>
+      <Text
+        size="sm"
+        role="status"
+        c={job.state === "failed" ? "red.4" : "dimmed"}
+        style={{ overflowWrap: "anywhere" }}
+      >
         {ending}
       </Text>
     );
@@ -69,7 +92,8 @@ export function JobProgress(props: { job: Job | number; title?: string }) {
       fraction={job.state === "running" && job.total ? job.done / job.total : null}
       doing={doingOf(job)}
       left={job.seconds_left == null ? undefined : `${duration(job.seconds_left)} left`}
-      onCancel={() => cancel.mutate({ params: { path: { job_id: job.id } } })}
+      warning={unattended ? NO_WORKER : undefined}
+      onCancel={mayCancel(job) ? () => cancelJob(job).catch(showError) : undefined}
     />
   );
 }

@@ -1,17 +1,18 @@
-import { useEffect, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { Outlet, useParams } from "react-router";
-import { api, ofProject, refresh, refreshAbout, type Topic } from "@/api/client";
+import { api, FAILED, ofProject, queries, refresh, refreshAbout, type Topic } from "@/api/client";
 import { ProjectFeed } from "@/api/projectFeed";
 import type { paths } from "@/api/schema";
 import type { Job, Project } from "@/api/types";
 import { Loaded } from "@/ui/Loaded";
 import { useObserved } from "@/ui/useObserved";
 import { Activity } from "./Activity";
-import { covers, FeedContext, ProjectContext, useFeed, useProject } from "./context";
+import { useTabs } from "./access";
+import { FeedContext, ProjectContext, useFeed, useProject } from "./context";
 import { isActive, useProjectEvent } from "./events";
 import { Frame, Tab } from "./Frame";
 import { projectLink } from "./links";
-import { tabsIn } from "./screens";
+import { SiteFrame } from "./SiteFrame";
 
 const VIDEOS = ["/api/projects/{project_id}/videos/", "/api/videos/{video_id}/"] as const;
 const MODELS = "/api/projects/{project_id}/models/";
@@ -37,7 +38,15 @@ export function InProject() {
   const id = Number(useParams().projectId);
   // Not kept between visits: the feed starts from its `last_event`.
   const project = api.useQuery("get", "/api/projects/{project_id}/", ofProject(id), { gcTime: 0 });
-  return <Loaded query={project}>{(data) => <Connected key={data.id} project={data} />}</Loaded>;
+  return (
+    <Loaded
+      query={project}
+      Around={SiteFrame}
+      gone="The project is in the bin or was deleted, or you are not a member. Its supervisor can add you."
+    >
+      {(data) => <Connected key={data.id} project={data} />}
+    </Loaded>
+  );
 }
 
 function Connected({ project }: { project: Project }) {
@@ -57,11 +66,12 @@ function KeepFresh() {
   const signedIn = Boolean(
     api.useQuery("get", "/api/session/", undefined, { refetchOnMount: false }).data?.user,
   );
-  const refused = useObserved(feed, ({ state }) => state === "refused");
+  const state = useObserved(feed, (each) => each.state);
   useEffect(() => (signedIn ? feed.open() : undefined), [feed, signedIn]);
   useEffect(() => {
-    if (refused) void refresh("/api/session/", "/api/projects/{project_id}/");
-  }, [refused]);
+    if (state === "refused") void refresh("/api/session/", "/api/projects/{project_id}/");
+    if (state === "open") void queries.refetchQueries(FAILED);
+  }, [state]);
   useProjectEvent<Topic & { job: Job }>("", ({ kind, data }) => {
     if (kind !== "job.updated") void refreshAbout(data, ...(STALE_AFTER[kind.split(".")[0]] ?? []));
     else if (!isActive(data.job))
@@ -70,11 +80,9 @@ function KeepFresh() {
   return null;
 }
 
-export function ProjectFrame() {
+export function ProjectFrame({ children }: { children?: ReactNode }) {
   const project = useProject();
-  const tabs = tabsIn("project").filter(
-    ({ role }) => !role || (role !== "administrator" && covers(project.role, role)),
-  );
+  const tabs = useTabs("project");
   return (
     <Frame
       crumbs={[
@@ -87,6 +95,8 @@ export function ProjectFrame() {
         </Tab>
       ))}
       status={<Activity />}
-    />
+    >
+      {children}
+    </Frame>
   );
 }

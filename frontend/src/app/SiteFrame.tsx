@@ -1,13 +1,14 @@
-import { Modal } from "@mantine/core";
-import { useState } from "react";
+import { Anchor, Modal, Text } from "@mantine/core";
+import { type ReactNode, useState } from "react";
 import { Outlet } from "react-router";
 import { api } from "@/api/client";
 import type { User } from "@/api/types";
 import { Loaded } from "@/ui/Loaded";
-import { UserContext, useUser } from "./context";
+import { useTabs } from "./access";
+import { UserContext } from "./context";
 import { Frame, Tab } from "./Frame";
+import { NotLoaded } from "./NotLoaded";
 import { SignInForm, SignInPage } from "./SignIn";
-import { tabsIn } from "./screens";
 
 /** Asks for a password in place, so that the address, and any unsaved work, survive an expired login. */
 export function SignedIn() {
@@ -26,15 +27,20 @@ export function SignedIn() {
         title="Sign in again"
         size="sm"
       >
+        <Text size="sm" c="dimmed" mb="sm">
+          Your login has expired. This page stays as it is.{" "}
+          <Anchor href="/" inherit>
+            Sign in as someone else
+          </Anchor>
+        </Text>
         <SignInForm username={lastUser.username} />
       </Modal>
     </UserContext>
   );
 }
 
-export function SiteFrame() {
-  const user = useUser();
-  const tabs = tabsIn("site").filter(({ role }) => !role || user.is_administrator);
+export function SiteFrame({ children }: { children?: ReactNode }) {
+  const tabs = useTabs("site");
   return (
     <Frame
       crumbs={[{ label: "GranReview", to: "/" }]}
@@ -43,6 +49,9 @@ export function SiteFrame() {
           {label}
         </Tab>
       ))}
-    />
+      status={<NotLoaded />}
+    >
+      {children}
+    </Frame>
   );
 }

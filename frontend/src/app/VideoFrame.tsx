@@ -4,9 +4,11 @@ import { useParams } from "react-router";
 import { api, ofVideo } from "@/api/client";
 import { Loaded } from "@/ui/Loaded";
 import { Activity } from "./Activity";
+import { useChosenRun } from "./chosenRun";
 import { useProject, useVideo, VideoContext } from "./context";
 import { Frame, Tab } from "./Frame";
 import { projectLink, videoLink } from "./links";
+import { ProjectFrame } from "./ProjectFrame";
 import { StandingMark, useSteps } from "./steps";
 import { useUrlNumber } from "./url";
 
@@ -14,7 +16,11 @@ export function VideoFrame() {
   const project = useProject();
   const query = api.useQuery("get", "/api/videos/{video_id}/", ofVideo(Number(useParams().videoId)));
   return (
-    <Loaded query={query}>
+    <Loaded
+      query={query}
+      Around={ProjectFrame}
+      gone="This footage is in the bin or was deleted. A supervisor can look for it under Settings."
+    >
       {(video) => (
         <VideoContext value={video} key={video.id}>
           <Frame
@@ -33,8 +39,9 @@ export function VideoFrame() {
 
 function StepBar() {
   const video = useVideo();
+  const { id, missing } = useChosenRun();
   const view = {
-    run: useUrlNumber("run")[0],
+    run: missing ? null : id,
     frame: useUrlNumber("frame")[0],
     track: useUrlNumber("track")[0],
   };

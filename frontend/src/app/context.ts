@@ -24,3 +24,9 @@ export const covers = (held: Role, needed: Role) => ROLES.indexOf(held) >= ROLES
 
 /** Whether the user has at least this role in the project. It only hides buttons; the server decides. */
 export const useHasRole = (needed: Role) => covers(useProject().role, needed);
+
+/** Anyone may change or cancel what they started themselves, and a supervisor anything. */
+export function useMayChange(): (made: { created_by: number | null }) => boolean {
+  const [user, supervises] = [useUser(), useHasRole("supervisor")];
+  return ({ created_by }) => supervises || created_by === user.id;
+}

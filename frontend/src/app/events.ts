@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useMemo } from "react";
-import { api, ofProject } from "@/api/client";
+import { api, client, ofProject } from "@/api/client";
 import type { ProjectEvent } from "@/api/projectFeed";
 import type { Job } from "@/api/types";
 import { useObserved } from "@/ui/useObserved";
@@ -42,3 +42,6 @@ export function useJobs(): Job[] {
     return [...fetched, ...live.values()].sort((a, b) => b.id - a.id);
   }, [data, live]);
 }
+
+export const cancelJob = ({ id }: Job) =>
+  client.POST("/api/jobs/{job_id}/cancel/", { params: { path: { job_id: id } } });

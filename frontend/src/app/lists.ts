@@ -1,8 +1,7 @@
 import { use } from "react";
 import { api, ofProject } from "@/api/client";
 import type { Run, Video } from "@/api/types";
-import { useProject, useVideo, VideoContext } from "./context";
-import { useUrlNumber } from "./url";
+import { useProject, VideoContext } from "./context";
 
 // Events refresh these; see `ProjectFrame`.
 export const useVideos = () =>
@@ -32,19 +31,10 @@ export function useNearby() {
   return { params: { path: { project_id: useProject().id }, query: video ? { video } : undefined } };
 }
 
-const useNearbyRuns = () => api.useQuery("get", "/api/projects/{project_id}/runs/", useNearby());
+export const useNearbyRuns = () => api.useQuery("get", "/api/projects/{project_id}/runs/", useNearby());
 
 /** Newest first. */
 export const useRunsOf = (video: Video): Run[] =>
   useNearbyRuns().data?.filter((run) => run.video === video.id) ?? [];
 
 export const isAbandoned = ({ job }: Run) => job?.state === "failed" || job?.state === "cancelled";
-
-/** The run that the address names, or else the video's newest, passing over failed ones if it can. */
-export function useChosenRun() {
-  const runs = useRunsOf(useVideo());
-  const [id, choose] = useUrlNumber("run");
-  const usable = runs.find((run) => !isAbandoned(run));
-  const run: Run | undefined = runs.find((each) => each.id === id) ?? usable ?? runs.at(0);
-  return { run, runs, choose, loading: useNearbyRuns().isPending };
-}

@@ -1,46 +1,59 @@
 import { Button } from "@mantine/core";
-import { IconBug, IconMapQuestion } from "@tabler/icons-react";
+import { IconAlertTriangle, IconBug, IconMapQuestion } from "@tabler/icons-react";
 import { lazy } from "react";
-import { createBrowserRouter, Link, type RouteObject, useRouteError } from "react-router";
+import { createBrowserRouter, type RouteObject, useRouteError } from "react-router";
 import { whileBusy } from "@/api/busy";
 import { EmptyState } from "@/ui/EmptyState";
+import { BackButton } from "@/ui/Loaded";
+import { OnlyFor } from "./access";
 import { InProject, ProjectFrame } from "./ProjectFrame";
 import { SignedIn, SiteFrame } from "./SiteFrame";
 import { type Screen, screensIn } from "./screens";
 import { VideoFrame } from "./VideoFrame";
 
+const reload = <Button onClick={() => location.reload()}>Reload</Button>;
+
 function Crashed() {
   const error = useRouteError() as Error;
   return (
-    <EmptyState
-      icon={IconBug}
-      title="This page failed"
-      actions={<Button onClick={() => location.reload()}>Reload</Button>}
-    >
-      Reloading usually helps, above all after GranReview was upgraded. The cause: {error.message}
+    <EmptyState icon={IconBug} title="This page failed" actions={reload}>
+      Reloading usually helps. The cause: {error.message}
+    </EmptyState>
+  );
+}
+
+function NotFetched() {
+  return (
+    <EmptyState icon={IconAlertTriangle} title="This screen could not be loaded" actions={reload}>
+      The server does not answer, or GranReview was upgraded since this page was opened.
     </EmptyState>
   );
 }
 
 function NotFound() {
-  const home = (
-    <Button component={Link} to="/">
-      All projects
-    </Button>
-  );
   return (
-    <EmptyState icon={IconMapQuestion} title="There is no such page" actions={home}>
+    <EmptyState icon={IconMapQuestion} title="There is no such page" actions={<BackButton />}>
       The link may be mistyped or cut short.
     </EmptyState>
   );
 }
 
-const routesIn = (scope: Screen["scope"]): RouteObject[] =>
-  screensIn(scope).map(({ path, load }) => ({
+function routeOf({ path, load, tab }: Screen): RouteObject {
+  const Shown = lazy(() => whileBusy(load()).catch(() => ({ default: NotFetched })));
+  return {
     ...(path ? { path } : { index: true }),
-    Component: lazy(() => whileBusy(load())),
+    element: tab?.role ? (
+      <OnlyFor role={tab.role}>
+        <Shown />
+      </OnlyFor>
+    ) : (
+      <Shown />
+    ),
     ErrorBoundary: Crashed,
-  }));
+  };
+}
+
+const routesIn = (scope: Screen["scope"]) => screensIn(scope).map(routeOf);
 
 export const router = createBrowserRouter([
   ...routesIn("public"),

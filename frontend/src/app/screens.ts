@@ -1,6 +1,8 @@
 import type { ComponentType } from "react";
 import type { Role, Video } from "@/api/types";
 
+export type Needed = Role | "administrator";
+
 /** Where a video stands in one step. `note` says it in a few words, such as "3 frames labelled". */
 export interface Standing {
   state: "todo" | "running" | "done" | "attention";
@@ -34,8 +36,8 @@ export interface Screen {
   scope: "public" | "site" | "project" | "video";
   path: string;
   load(): Promise<{ default: ComponentType }>;
-  /** A tab in the top bar of the site or project. */
-  tab?: { label: string; order: number; role?: Role | "administrator" };
+  /** A tab in the top bar of the site or project. With a `role`, the screen is closed to others. */
+  tab?: { label: string; order: number; role?: Needed };
   /** A place in each video's step bar. */
   step?: Step;
   /** Shown in the top bar of every screen, in any project or none. */

@@ -51,6 +51,8 @@ export const theme = createTheme({
       styles: { label: { marginBottom: 3 }, required: { display: "none" } },
     },
     Menu: { defaultProps: { shadow: "md", position: "bottom-end" } },
+    // They are searchable, and draw every option even while closed.
+    MultiSelect: { defaultProps: { limit: 100 } },
     Modal: {
       defaultProps: { centered: true, radius: "lg", closeButtonProps: { "aria-label": "Close" } },
       styles: {

@@ -49,6 +49,13 @@ export class Viewport extends Observable {
     this.centreOn(centre, this.scaleToFit(right - left, bottom - top));
   }
 
+  /** As `show`, but never further out than the whole picture. */
+  closeIn(box: Box): void {
+    const whole = this.scaleToFit(this.picture.width, this.picture.height);
+    if (this.scaleToFit(box.right - box.left, box.bottom - box.top) > whole) this.show(box);
+    else this.fit();
+  }
+
   centreOn(point: Point, scale = this.scale): void {
     this.pin(point, this.screenCentre, scale);
   }

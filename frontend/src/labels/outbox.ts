@@ -43,6 +43,8 @@ export class Outbox extends Observable {
   batches: readonly Batch[] = [];
   /** Why the last attempt failed, while it is being retried. */
   trouble: "offline" | "signed out" | null = null;
+  /** The same, as a sentence. */
+  cause = "";
   /** The server's reasons. A refused batch holds up its own frame, until a person decides. */
   readonly refusals = new Map<Batch, string>();
   /** Batches that a reload would lose: not on the shelf yet, or the browser would not store them. */
@@ -149,6 +151,7 @@ export class Outbox extends Observable {
       // A batch that keeps crashing the server must not hold up every other frame.
       const hopeless = !isPassing(error) || (error.status === 500 && this.failures >= RETRY_MS.length);
       this.trouble = hopeless ? null : error.status === 401 ? "signed out" : "offline";
+      this.cause = error.status ? error.message : "The server does not answer.";
       if (!this.trouble) this.refusals.set(batch, error.message);
       return;
     }

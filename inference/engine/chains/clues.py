@@ -157,9 +157,7 @@ class Clues:
             alike and abs(own.turn_error_deg) > SAME_TURN_DEG and (breaks & Break.TURN or own.likeness > 0.85)
         ):
             kind, weight, fix = "rotation", 0.7, reanchor
-            reason = (
-                f"turns {abs(own.turn_error_deg):.0f}° otherwise than its pictures do at frame {head.frame}."
-            )
+            reason = f"slips by {abs(own.turn_error_deg):.0f}° against its pictures at frame {head.frame}."
         elif breaks & Break.JUMP and not alike and not breaks & Break.GAP:
             kind, weight = "jump", 0.65 if unlike else 0.4
             reason = f"jumps {step_px:.0f} px at frame {head.frame}."
@@ -242,8 +240,8 @@ class Clues:
             weight = 0.35
             reason = f"The outline of track {track} {change} to {spell.value:.0%} of its usual area {where}."
         else:
-            weight, reason = 0.15 + min(0.15, spell.rows / 100), f"Track {track} loses its rotation {where}."
-            fix = None
+            weight, fix = 0.15 + min(0.15, spell.rows / 100), None
+            reason = f"Track {track} has no rotation {where}. Those cells stay empty; its positions are kept."
         marks = (_mark(spell.kind, start, spell.last),)
         yield Clue(
             spell.kind, weight, reason, (track,), start.frame - 1, spell.last + 1, _at(start), marks, fix

@@ -3,6 +3,7 @@ import { useState } from "react";
 import type { Model } from "@/api/types";
 import { isActive } from "@/app/events";
 import { METHODS, type Method, TRACKERS, type Tracker } from "@/screens/models/methods";
+import { WeakModelNote } from "@/screens/models/WeakModelNote";
 import { quantity } from "@/ui/format";
 
 const NO_MODEL = "none";
@@ -22,29 +23,32 @@ export function useAnalysisFields(all: Model[], preferred?: number | null) {
     label: ready ? name : `${name} (starts when its training ends)`,
   }));
   const fields = (
-    <Grid>
-      <Grid.Col span={4}>
-        <Select
-          label="Model"
-          data={[...choices, { value: NO_MODEL, label: "No model: label automatically" }]}
-          value={String(model?.id ?? NO_MODEL)}
-          onChange={(value) => setChosen(value ?? NO_MODEL)}
-        />
-      </Grid.Col>
-      <Grid.Col span={4}>
-        <Select key={own} name="tracker" label="Tracker" data={trackers} defaultValue={own} />
-      </Grid.Col>
-      <Grid.Col span={4}>
-        <NumberInput
-          name="grain"
-          label="Typical grain diameter (px)"
-          placeholder={model?.grain_px ? `As in training: ${quantity(model.grain_px)}` : "Automatic"}
-          description={model && "Only if the camera was nearer or further than in training."}
-          min={1}
-          hideControls
-        />
-      </Grid.Col>
-    </Grid>
+    <>
+      <Grid>
+        <Grid.Col span={4}>
+          <Select
+            label="Model"
+            data={[...choices, { value: NO_MODEL, label: "No model: label automatically" }]}
+            value={String(model?.id ?? NO_MODEL)}
+            onChange={(value) => setChosen(value ?? NO_MODEL)}
+          />
+        </Grid.Col>
+        <Grid.Col span={4}>
+          <Select key={own} name="tracker" label="Tracker" data={trackers} defaultValue={own} />
+        </Grid.Col>
+        <Grid.Col span={4}>
+          <NumberInput
+            name="grain"
+            label="Typical grain diameter (px)"
+            placeholder={model?.grain_px ? `As in training: ${quantity(model.grain_px)}` : "Automatic"}
+            description={model && "Only if the camera was nearer or further than in training."}
+            min={1}
+            hideControls
+          />
+        </Grid.Col>
+      </Grid>
+      {model && <WeakModelNote model={model} />}
+    </>
   );
   const bodyOf = ({ grain, tracker }: Record<string, string>) => ({
     model: model?.id ?? null,

@@ -5,10 +5,12 @@ import type { Model, Video } from "@/api/types";
 import { useProject } from "@/app/context";
 import { isAbandoned, useModels, useRuns } from "@/app/lists";
 import { Form } from "@/ui/Form";
-import { count } from "@/ui/format";
+import { count, quantity } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
+import { Paged } from "@/ui/Paged";
 import { useAnalysisFields } from "./AnalysisFields";
 
+const PAGE_ROWS = 50;
 const RUNS = "/api/projects/{project_id}/runs/";
 
 interface Props {
@@ -57,7 +59,7 @@ function BatchForm({ videos, models, onClose }: Props & { models: Model[] }) {
       <Paper withBorder radius="md">
         <Checkbox
           p="sm"
-          label={`All ${videos.length}`}
+          label={`All ${quantity(videos.length)}`}
           checked={chosen.length === videos.length}
           indeterminate={chosen.length > 0 && chosen.length < videos.length}
           onChange={() =>
@@ -67,19 +69,23 @@ function BatchForm({ videos, models, onClose }: Props & { models: Model[] }) {
         <Divider color="dark.5" />
         <ScrollArea.Autosize mah={model ? 280 : 210} type="auto">
           <Stack gap="xs" p="sm">
-            {videos.map((video) => (
-              <Group key={video.id} justify="space-between" wrap="nowrap">
-                <Checkbox
-                  label={video.name}
-                  checked={isTicked(video)}
-                  onChange={() => setTicks({ ...ticks, [video.id]: !isTicked(video) })}
-                />
-                <Text size="xs" c="dimmed" flex="none" pr="xs">
-                  {covered.has(video.id) && `Has an analysis${model ? " by this model" : ""} · `}
-                  {count(video.frame_count, "frame")}
-                </Text>
-              </Group>
-            ))}
+            <Paged list={videos} size={PAGE_ROWS}>
+              {(page) =>
+                page.map((video) => (
+                  <Group key={video.id} justify="space-between" wrap="nowrap">
+                    <Checkbox
+                      label={video.name}
+                      checked={isTicked(video)}
+                      onChange={() => setTicks({ ...ticks, [video.id]: !isTicked(video) })}
+                    />
+                    <Text size="xs" c="dimmed" flex="none" pr="xs">
+                      {covered.has(video.id) && `Has an analysis${model ? " by this model" : ""} · `}
+                      {count(video.frame_count, "frame")}
+                    </Text>
+                  </Group>
+                ))
+              }
+            </Paged>
           </Stack>
         </ScrollArea.Autosize>
       </Paper>

@@ -1,23 +1,19 @@
 import { Paper } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { client } from "@/api/client";
-import { useHasRole, useUser } from "@/app/context";
-import { isActive, useJobs } from "@/app/events";
+import { useMayChange } from "@/app/context";
+import { cancelJob, isActive, useJobs } from "@/app/events";
 import { ProgressBar } from "@/app/JobProgress";
 import { count } from "@/ui/format";
 
 /** How far the project's analyses have come, while there are several. */
 export function BatchProgress() {
-  const user = useUser();
-  const supervises = useHasRole("supervisor");
   const analyses = useJobs().filter(({ kind, state }) => kind === "analyse" && state !== "cancelled");
   const active = analyses.filter(isActive);
-  const mine = active.filter(({ created_by }) => supervises || created_by === user.id);
+  const mine = active.filter(useMayChange());
   const cancel = useMutation({
     // Newest first, so that no waiting job starts in place of a cancelled one.
     mutationFn: async () => {
-      for (const { id } of mine)
-        await client.POST("/api/jobs/{job_id}/cancel/", { params: { path: { job_id: id } } });
+      for (const job of mine) await cancelJob(job);
     },
   });
   const since = active.at(-1)?.created_at ?? "9";

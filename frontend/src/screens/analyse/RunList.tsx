@@ -1,7 +1,7 @@
 import { Badge, Button, Group, Menu, Table } from "@mantine/core";
 import { Link } from "react-router";
 import type { Run } from "@/api/types";
-import { useVideo } from "@/app/context";
+import { useHasRole, useMayChange, useVideo } from "@/app/context";
 import { JobProgress } from "@/app/JobProgress";
 import { measurementsLink, videoLink } from "@/app/links";
 import { useRunsOf } from "@/app/lists";
@@ -24,6 +24,8 @@ export function RunList() {
 
 function RunRow({ run }: { run: Run }) {
   const video = useVideo();
+  const [supervises, mayChange] = [useHasRole("supervisor"), useMayChange()];
+  const mayBin = run.finished ? supervises : mayChange(run);
   return (
     <Table.Tr>
       <Table.Td>{run.id}</Table.Td>
@@ -49,7 +51,7 @@ function RunRow({ run }: { run: Run }) {
                 Download CSV
               </Menu.Item>
             )}
-            <MoveToBin kind="run" id={run.id} name={`Analysis ${run.id}`} />
+            <MoveToBin kind="run" id={run.id} name={`Analysis ${run.id}`} disabled={!mayBin} />
           </RowMenu>
         </Group>
       </Table.Td>

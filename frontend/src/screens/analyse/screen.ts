@@ -8,6 +8,7 @@ function useStanding(video: Video): Standing {
   const runs = useRunsOf(video);
   const finished = runs.find((run) => run.finished);
   if (runs.some((run) => isActive(run.job))) return { state: "running", note: "Under way" };
+  if (finished?.track_count === 0) return { state: "attention", note: "No grain found" };
   if (finished) return { state: "done", note: count(finished.track_count ?? 0, "track") };
   return runs[0]?.job?.state === "failed" ? { state: "attention", note: "Failed" } : { state: "todo" };
 }

@@ -1,7 +1,11 @@
+import { Button } from "@mantine/core";
+import { Link } from "react-router";
 import { api, refresh } from "@/api/client";
 import type { Job } from "@/api/types";
+import { useVideo } from "@/app/context";
 import { isActive, useProjectEvent } from "@/app/events";
-import { JobProgress } from "@/app/JobProgress";
+import { JobCard } from "@/app/JobCard";
+import { videoLink } from "@/app/links";
 import { useUrlNumber } from "@/app/url";
 import { useOutbox } from "@/screens/workbench/saving";
 import { Loaded, Waiting } from "@/ui/Loaded";
@@ -18,6 +22,7 @@ export default function Axes() {
 
 function OneSession({ id }: { id: number }) {
   const query = api.useQuery("get", SESSION, ofSession(id), { gcTime: 0 });
+  const video = useVideo();
   const outbox = useOutbox();
   // Read beside the query, so that a mark moves from the one to the other in a single render.
   const unsent = useObserved(outbox, ({ ready, batches }) => (ready ? batches : null));
@@ -26,7 +31,7 @@ function OneSession({ id }: { id: number }) {
   });
   if (!unsent) return <Waiting />;
   return (
-    <Loaded query={query}>
+    <Loaded query={query} gone="This session is in the bin or was deleted.">
       {(session) =>
         session.steps.length ? (
           <Marking session={withUnsent(session, unsent)} saving={unsent.some(({ mark }) => mark)} />
@@ -36,7 +41,15 @@ function OneSession({ id }: { id: number }) {
             lead="The grains are being found in each frame, so that you can be shown them."
             width={640}
           >
-            {session.job && <JobProgress job={session.job} />}
+            <JobCard
+              job={session.job}
+              stopped="This session has nothing to mark"
+              actions={
+                <Button component={Link} to={videoLink(video, "label")}>
+                  Choose grains again
+                </Button>
+              }
+            />
           </Page>
         )
       }

@@ -18,6 +18,7 @@ import { ClockFields } from "./Clock";
 import { FilterFields } from "./Filter";
 import type { Editing } from "./fields";
 import { AxesFields, RigFields, ScaleFields } from "./Geometry";
+import { LeaveGuard } from "./LeaveGuard";
 import { LensFields } from "./Lens";
 import { gridLayer } from "./markLayer";
 import { type Draft, PREVIEW, unfinished } from "./marks";
@@ -160,6 +161,7 @@ function Editor({ saved }: { saved: Schemas["SavedCalibration"] }) {
     <Workspace side={side} sideWidth={350} below={video.frame_count > 1 && <Transport player={player} />}>
       <StageView stage={stage} player={player} tool={tool} />
       {prompt && <Hint>{prompt}</Hint>}
+      {edited && mayEdit && !save.isPending && <LeaveGuard />}
     </Workspace>
   );
 }

@@ -1,6 +1,7 @@
 import { Radio, Stack, Text } from "@mantine/core";
 import { significant } from "@/ui/format";
 import { type Editing, NumberField } from "./fields";
+import { isScaled } from "./marks";
 
 const PRESETS = {
   vibration: ["Vibration", "Keeps oscillation and impacts."],
@@ -9,7 +10,7 @@ const PRESETS = {
 const POSITION_NOISE_PX = 0.1;
 
 export function FilterFields({ draft, change, preview }: Editing) {
-  const unit = draft.mm_per_px || draft.ruler || draft.plane ? "mm" : "px";
+  const unit = isScaled(draft) ? "mm" : "px";
   const noise = POSITION_NOISE_PX * (preview?.unit_per_px ?? 1);
   const chosen = draft.filter ?? "vibration";
   const designOf = (name: string) => preview?.filters.find((each) => each.name === name);

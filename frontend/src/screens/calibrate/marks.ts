@@ -97,6 +97,8 @@ export function parsePoints(text: string): Pair[] | null {
     : null;
 }
 
+export const isScaled = ({ mm_per_px, ruler, plane }: Draft) => Boolean(mm_per_px || ruler || plane);
+
 /** What the person must still do before the draft can be checked. */
 export function unfinished({ ruler, plane }: Draft): string | null {
   if (ruler && ruler.points_px.length !== 2) return "Mark both ends of the known length.";

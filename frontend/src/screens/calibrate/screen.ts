@@ -1,8 +1,9 @@
 import type { Video } from "@/api/types";
 import type { Screen, Standing } from "@/app/screens";
+import { isScaled } from "./marks";
 
 function useStanding({ calibration, kind }: Video): Standing {
-  const scaled = ["mm_per_px", "ruler", "plane"].some((key) => key in calibration);
+  const scaled = isScaled(calibration);
   const timed = kind === "photo" || "capture_fps" in calibration;
   if (scaled && timed) return { state: "done", note: "Calibrated" };
   if (!scaled && !("capture_fps" in calibration)) return { state: "todo" };

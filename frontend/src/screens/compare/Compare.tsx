@@ -1,10 +1,11 @@
-import { Button, Group, Paper, Select } from "@mantine/core";
+import { Button, Group, Select } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { IconPlus, IconScale } from "@tabler/icons-react";
+import type { ReactNode } from "react";
 import { api, ofProject, refresh, type Schemas } from "@/api/client";
 import { useProject } from "@/app/context";
 import { useProjectEvent } from "@/app/events";
-import { JobProgress } from "@/app/JobProgress";
+import { JobCard } from "@/app/JobCard";
 import { MoveToBin } from "@/app/MoveToBin";
 import { useUrlNumber } from "@/app/url";
 import { EmptyState } from "@/ui/EmptyState";
@@ -40,7 +41,7 @@ export default function Compare() {
         {(list) => {
           const chosen = list.find((each) => each.id === id) ?? list.at(0);
           return chosen ? (
-            <Shown key={chosen.id} list={list} id={chosen.id} onChoose={choose} />
+            <Shown key={chosen.id} list={list} id={chosen.id} onChoose={choose} add={add} />
           ) : (
             <EmptyState icon={IconScale} title="Nothing compared yet" actions={add}>
               The truth is a dataset's test frames, or the approved chains of an analysis. A model is scored
@@ -58,9 +59,10 @@ interface ShownProps {
   list: Schemas["Comparison"][];
   id: number;
   onChoose(id: number): void;
+  add: ReactNode;
 }
 
-function Shown({ list, id, onChoose }: ShownProps) {
+function Shown({ list, id, onChoose, add }: ShownProps) {
   const params = { path: { comparison_id: id } };
   const comparison = api.useQuery("get", ONE, { params });
   return (
@@ -89,9 +91,7 @@ function Shown({ list, id, onChoose }: ShownProps) {
               <WorstFrames entries={entries} />
             </>
           ) : (
-            <Paper withBorder p="md">
-              {job && <JobProgress job={job} />}
-            </Paper>
+            <JobCard job={job} stopped="Nothing was scored" actions={add} />
           )
         }
       </Loaded>

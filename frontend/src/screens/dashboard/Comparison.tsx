@@ -12,6 +12,7 @@ import { Loaded } from "@/ui/Loaded";
 type Run = Schemas["ComparedRun"];
 
 const POLL_MS = 1500;
+const REASONS_LISTED = 5;
 const byTags = new Intl.Collator("en", { numeric: true });
 
 /** One chart for each quantity. The title holds the unit, so pixels never share an axis with millimetres. */
@@ -68,6 +69,7 @@ function Compared({ comparison }: { comparison: Schemas["RunComparison"] }) {
   );
   const charts = useMemo(() => overlaid(runs), [runs]);
   const filters = [...new Set(runs.map((run) => run.filter_caption))];
+  const unlisted = comparison.left_out.length - REASONS_LISTED;
   const shown = (value: number | null, unit: string) => (value === null ? "–" : significant(value, unit, 3));
   return (
     <>
@@ -89,7 +91,8 @@ function Compared({ comparison }: { comparison: Schemas["RunComparison"] }) {
       )}
       {comparison.left_out.length > 0 && (
         <Text size="sm" c="dimmed">
-          Left out: {comparison.left_out.join(" ")}
+          Left out: {comparison.left_out.slice(0, REASONS_LISTED).join(" ")}
+          {unlisted > 0 && ` And ${quantity(unlisted)} more.`}
         </Text>
       )}
       <Warnings

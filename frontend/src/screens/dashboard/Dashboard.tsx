@@ -12,7 +12,10 @@ import { quantity } from "@/ui/format";
 import { ListTable } from "@/ui/ListTable";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
+import { Paged } from "@/ui/Paged";
 import { Comparison } from "./Comparison";
+
+const PAGE_ROWS = 25;
 
 export default function Dashboard() {
   const update = useThrottledCallback(() => void refresh(PROGRESS), 3000);
@@ -23,13 +26,17 @@ export default function Dashboard() {
         {({ videos, people }) =>
           videos.length ? (
             <>
-              <ListTable
-                headings={["Video", "Frames labelled", "Accepted", "Chains reviewed", "Signed off by"]}
-              >
-                {videos.map((video) => (
-                  <VideoRow key={video.video} progress={video} />
-                ))}
-              </ListTable>
+              <Paged list={videos} size={PAGE_ROWS}>
+                {(page) => (
+                  <ListTable
+                    headings={["Video", "Frames labelled", "Accepted", "Chains reviewed", "Signed off by"]}
+                  >
+                    {page.map((video) => (
+                      <VideoRow key={video.video} progress={video} />
+                    ))}
+                  </ListTable>
+                )}
+              </Paged>
               <ListTable headings={["Person", "Frames edited", "Assigned", "Still to do", "Chains approved"]}>
                 {people.map((person) => (
                   <Table.Tr key={person.name}>

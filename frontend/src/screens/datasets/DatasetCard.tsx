@@ -23,10 +23,12 @@ import { ExportForm } from "@/screens/labels/ExportForm";
 import { COVERED } from "@/screens/labels/PolicyCard";
 import { capitalise, count, dateTime, quantity } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
+import { Paged } from "@/ui/Paged";
 import { RowMenu } from "@/ui/RowMenu";
 import { Facts } from "@/ui/Section";
 import { type Dataset, datasetName } from "./list";
 
+const PAGE_ROWS = 100;
 const DATASET = "/api/datasets/{dataset_id}/";
 
 export function DatasetCard({ dataset }: { dataset: Dataset }) {
@@ -109,27 +111,33 @@ function Frames({ dataset }: { dataset: Dataset }) {
   return (
     <Loaded query={api.useQuery("get", DATASET, { params: { path: { dataset_id: dataset.id } } })}>
       {({ frames }) => (
-        <Table
-          fz="sm"
-          verticalSpacing={4}
-          data={{
-            head: ["Footage", "Frame", "Revision", "Outlines", "Split"],
-            body: frames.map(({ video, frame, revision, outline_count, split }) => [
-              <Anchor
-                key="link"
-                component={Link}
-                inherit
-                to={videoLink({ id: video, project: dataset.project }, "label", { frame })}
-              >
-                {names.get(video) ?? "In the bin"}
-              </Anchor>,
-              quantity(frame),
-              revision,
-              quantity(outline_count),
-              capitalise(split),
-            ]),
-          }}
-        />
+        <Stack>
+          <Paged list={frames} size={PAGE_ROWS}>
+            {(page) => (
+              <Table
+                fz="sm"
+                verticalSpacing={4}
+                data={{
+                  head: ["Footage", "Frame", "Revision", "Outlines", "Split"],
+                  body: page.map(({ video, frame, revision, outline_count, split }) => [
+                    <Anchor
+                      key="link"
+                      component={Link}
+                      inherit
+                      to={videoLink({ id: video, project: dataset.project }, "label", { frame })}
+                    >
+                      {names.get(video) ?? "In the bin"}
+                    </Anchor>,
+                    quantity(frame),
+                    revision,
+                    quantity(outline_count),
+                    capitalise(split),
+                  ]),
+                }}
+              />
+            )}
+          </Paged>
+        </Stack>
       )}
     </Loaded>
   );

@@ -14,6 +14,7 @@ export function FootageSelect({ none, value, onChange, ...select }: Props) {
     <Select
       {...select}
       searchable={videos.length > 8}
+      limit={100}
       data={[
         { value: "0", label: none },
         ...videos.map(({ id, name }) => ({ value: String(id), label: name })),

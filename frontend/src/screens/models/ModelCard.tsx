@@ -4,7 +4,7 @@ import { use, useState } from "react";
 import { Link } from "react-router";
 import { api, client } from "@/api/client";
 import type { Model } from "@/api/types";
-import { VideoContext } from "@/app/context";
+import { useMayChange, VideoContext } from "@/app/context";
 import { isActive, useJob } from "@/app/events";
 import { JobProgress } from "@/app/JobProgress";
 import { videoLink } from "@/app/links";
@@ -21,6 +21,7 @@ export function ModelCard({ model, onFineTune }: { model: Model; onFineTune(): v
   const video = use(VideoContext);
   const job = useJob(model.job);
   const dataset = useDatasets().data?.find(({ id }) => id === model.dataset);
+  const mayChange = useMayChange()(model);
   const resume = api.useMutation("post", "/api/models/{model_id}/resume/");
   const facts = {
     Method: model.method,
@@ -42,7 +43,7 @@ export function ModelCard({ model, onFineTune }: { model: Model; onFineTune(): v
         <Text size="xs" c="dimmed" mr="auto" flex="none">
           {dateTime(model.created_at)}
         </Text>
-        {model.resumable && (
+        {model.resumable && mayChange && (
           <Button
             size="xs"
             variant="light"
@@ -80,6 +81,7 @@ export function ModelCard({ model, onFineTune }: { model: Model; onFineTune(): v
 
 function ModelMenu({ model, onFineTune }: { model: Model; onFineTune(): void }) {
   const [renaming, setRenaming] = useState(false);
+  const locked = !useMayChange()(model);
   const params = { path: { model_id: model.id } };
   return (
     <>
@@ -92,8 +94,10 @@ function ModelMenu({ model, onFineTune }: { model: Model; onFineTune(): void }) 
             </Menu.Item>
           </>
         )}
-        <Menu.Item onClick={() => setRenaming(true)}>Rename</Menu.Item>
-        <MoveToBin kind="model" id={model.id} name={model.name} />
+        <Menu.Item disabled={locked} onClick={() => setRenaming(true)}>
+          Rename
+        </Menu.Item>
+        <MoveToBin kind="model" id={model.id} name={model.name} disabled={locked} />
       </RowMenu>
       {renaming && (
         <FormDialog

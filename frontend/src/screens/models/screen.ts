@@ -4,10 +4,13 @@ import type { Screen, Standing } from "@/app/screens";
 import { count } from "@/ui/format";
 
 function useStanding(): Standing {
-  const ready = useModels().data?.filter((model) => model.ready) ?? [];
+  const models = useModels().data ?? [];
+  const ready = models.filter((model) => model.ready);
   const training = useJobs().some((job) => job.kind === "train" && isActive(job));
   if (training) return { state: "running", note: "Training" };
-  return ready.length ? { state: "done", note: count(ready.length, "model") } : { state: "todo" };
+  if (ready.some(({ weak }) => !weak)) return { state: "done", note: count(ready.length, "model") };
+  if (ready.length) return { state: "attention", note: "Weak model" };
+  return models[0]?.job?.state === "failed" ? { state: "attention", note: "Failed" } : { state: "todo" };
 }
 
 const load = () => import("./Models");

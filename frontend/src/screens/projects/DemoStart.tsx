@@ -1,11 +1,11 @@
-import { Paper } from "@mantine/core";
 import { Navigate } from "react-router";
 import { useProject } from "@/app/context";
 import { useJob } from "@/app/events";
-import { JobProgress } from "@/app/JobProgress";
+import { JobCard } from "@/app/JobCard";
 import { projectLink, videoLink } from "@/app/links";
 import { useUrlNumber } from "@/app/url";
 import { Page } from "@/ui/Page";
+import { DemoButton } from "./DemoOffer";
 
 /** Waits for the demo's clip, then hands over to the viewer, which shows the training and the analysis. */
 export default function DemoStart() {
@@ -22,9 +22,7 @@ export default function DemoStart() {
       lead="First comes a simulated clip with labelled frames. Training and analysis follow by themselves."
       width={640}
     >
-      <Paper withBorder p="md">
-        <JobProgress job={jobId} />
-      </Paper>
+      <JobCard job={job} stopped="The demo was not prepared" actions={<DemoButton />} />
     </Page>
   );
 }

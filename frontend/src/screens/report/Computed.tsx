@@ -1,12 +1,10 @@
-import { Button, Paper } from "@mantine/core";
-import { IconAlertTriangle } from "@tabler/icons-react";
+import { Button } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
 import { send } from "@/api/client";
-import { isActive, useJob } from "@/app/events";
-import { JobProgress } from "@/app/JobProgress";
-import { EmptyState } from "@/ui/EmptyState";
-import { Loaded, Waiting } from "@/ui/Loaded";
+import { useJob } from "@/app/events";
+import { JobCard } from "@/app/JobCard";
+import { Loaded } from "@/ui/Loaded";
 
 interface State<Data> {
   data: Data | null;
@@ -37,25 +35,17 @@ export function Computed<Data>({ url, inputs, children }: Props<Data>) {
   }, [doneJob, refetch]);
   return (
     <Loaded query={query}>
-      {({ data }) => {
-        if (data) return children(data);
-        if (!job || doneJob) return <Waiting />;
-        if (isActive(job))
-          return (
-            <Paper withBorder p="lg" maw={480} w="100%" mx="auto" mt="xl">
-              <JobProgress job={job} />
-            </Paper>
-          );
-        return (
-          <EmptyState
-            icon={IconAlertTriangle}
-            title="This was not computed"
+      {({ data }) =>
+        data ? (
+          children(data)
+        ) : (
+          <JobCard
+            job={job}
+            stopped="This was not computed"
             actions={<Button onClick={() => again.mutate()}>Try again</Button>}
-          >
-            {job.error || "The job was cancelled."}
-          </EmptyState>
-        );
-      }}
+          />
+        )
+      }
     </Loaded>
   );
 }

@@ -3,8 +3,12 @@ import { useState } from "react";
 import { client, ofProject, refresh, type Schemas } from "@/api/client";
 import { useProject } from "@/app/context";
 import { FormDialog } from "@/ui/FormDialog";
+import { quantity } from "@/ui/format";
+import { Paged } from "@/ui/Paged";
 import { ChainsChoice } from "./parts";
 import { type Chains, REPORTS } from "./queries";
+
+const PAGE_ROWS = 50;
 
 type Format = Schemas["Report"]["formats"][number];
 
@@ -62,16 +66,31 @@ export function ReportDialog({ runs, onClose, onMade, ...given }: Props) {
         </Stack>
       </Input.Wrapper>
       {runs.length > 1 && (
+        <Checkbox
+          label={`Videos: ${quantity(picked.length)} of ${quantity(runs.length)}`}
+          fw={500}
+          mb={-8}
+          checked={picked.length > 0}
+          indeterminate={picked.length > 0 && picked.length < usable.length}
+          onChange={() => setUnticked(picked.length < usable.length ? [] : usable)}
+        />
+      )}
+      {runs.length > 1 && (
         <Checkbox.Group
-          label="Videos"
+          aria-label="Videos"
+          pl="lg"
           value={picked.map(String)}
           onChange={(ticked) => setUnticked(usable.filter((id) => !ticked.includes(`${id}`)))}
         >
           <ScrollArea.Autosize mah={150} type="auto">
             <Stack gap={6} py={4}>
-              {runs.map(({ id, label }) => (
-                <Checkbox key={id} value={`${id}`} label={label} disabled={!usable.includes(id)} />
-              ))}
+              <Paged list={runs} size={PAGE_ROWS}>
+                {(page) =>
+                  page.map(({ id, label }) => (
+                    <Checkbox key={id} value={`${id}`} label={label} disabled={!usable.includes(id)} />
+                  ))
+                }
+              </Paged>
             </Stack>
           </ScrollArea.Autosize>
         </Checkbox.Group>

@@ -26,7 +26,13 @@ export default function Reports() {
       actions={make}
     >
       <ReportList />
-      {making && <ReportDialog runs={runs} chains="approved" onClose={() => setMaking(false)} />}
+      {making && (
+        <ReportDialog
+          runs={runs}
+          chains={runs.some(({ ready }) => ready) ? "approved" : "all"}
+          onClose={() => setMaking(false)}
+        />
+      )}
     </Page>
   );
 }

@@ -4,16 +4,15 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { api, ofRun, queries, type Schemas } from "@/api/client";
 import type { Run } from "@/api/types";
+import { FinishedRun, RunSelect } from "@/app/chosenRun";
 import { useHasRole, useVideo } from "@/app/context";
 import { useProjectEvent } from "@/app/events";
 import { videoLink } from "@/app/links";
-import { useChosenRun } from "@/app/lists";
-import { NextStepButton } from "@/app/steps";
+import { useRunsOf } from "@/app/lists";
 import { useUrlChoice } from "@/app/url";
-import { RunSelect } from "@/screens/viewer/RunSection";
 import { EmptyState } from "@/ui/EmptyState";
-import { count } from "@/ui/format";
-import { Loaded, Waiting } from "@/ui/Loaded";
+import { count, quantity } from "@/ui/format";
+import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 import { Computed } from "./Computed";
 import { Dem } from "./Dem";
@@ -25,20 +24,15 @@ import { Validation } from "./Validation";
 
 const TABS = { results: "Results", validation: "Validation", dem: "DEM comparison", downloads: "Downloads" };
 
+const EMPTY = {
+  icon: IconChartLine,
+  title: "No results yet",
+  children:
+    "Once this video is analysed, its curves, fields and spectrum appear here, with the reports to download.",
+};
+
 export default function VideoReport() {
-  const video = useVideo();
-  const { run, loading } = useChosenRun();
-  if (loading) return <Waiting />;
-  if (run?.finished) return <OfRun key={run.id} run={run} />;
-  return (
-    <EmptyState
-      icon={IconChartLine}
-      title="No results yet"
-      actions={<NextStepButton video={video} size="sm" />}
-    >
-      Once this video is analysed, its curves, fields and spectrum appear here, with the reports to download.
-    </EmptyState>
-  );
+  return <FinishedRun empty={EMPTY}>{(run) => <OfRun key={run.id} run={run} />}</FinishedRun>;
 }
 
 function OfRun({ run }: { run: Run }) {
@@ -70,7 +64,7 @@ function Sections({
   onUpdate?(): void;
 }) {
   const video = useVideo();
-  const { runs } = useChosenRun();
+  const runs = useRunsOf(video);
   const [tab, setTab] = useUrlChoice("tab", Object.keys(TABS));
   const [chains, setChains] = useUrlChoice(
     "chains",
@@ -79,10 +73,11 @@ function Sections({
   );
   const [making, setMaking] = useState(false);
   const mayReport = useHasRole("supervisor");
-  const nothing = chains === "approved" && !standing.approved && ["results", "dem"].includes(tab);
+  const nothing =
+    !(chains === "approved" ? standing.approved : standing.chains) && ["results", "dem"].includes(tab);
   const actions = (
     <>
-      <RunSelect />
+      <RunSelect shown={run} finishedOnly />
       <ChainsChoice value={chains} onChange={setChains} />
       {mayReport && <Button onClick={() => setMaking(true)}>New report</Button>}
     </>
@@ -90,7 +85,7 @@ function Sections({
   return (
     <Page
       title="Report"
-      lead={`${standing.approved.toLocaleString("en-US")} of ${count(standing.chains, "chain")} approved.`}
+      lead={`${quantity(standing.approved)} of ${count(standing.chains, "chain")} approved.`}
       actions={actions}
       width={1240}
     >
@@ -114,19 +109,7 @@ function Sections({
                 </Group>
               </Alert>
             )}
-            {nothing && (
-              <EmptyState
-                icon={IconChecks}
-                title="No chain is approved yet"
-                actions={
-                  <Button component={Link} to={videoLink(video, "review", { run: run.id })}>
-                    Review
-                  </Button>
-                }
-              >
-                Review the chains first, or look at all of them as a draft.
-              </EmptyState>
-            )}
+            {nothing && <NoChains run={run} found={standing.chains > 0} />}
             {tab === "results" && !nothing && (
               <Computed<Schemas["RunResults"]> url={`/api/runs/${run.id}/results/?chains=${chains}`}>
                 {(results) => <Results results={results} />}
@@ -147,5 +130,28 @@ function Sections({
         />
       )}
     </Page>
+  );
+}
+
+function NoChains({ run, found }: { run: Run; found: boolean }) {
+  const video = useVideo();
+  const action = (
+    <Button
+      component={Link}
+      to={found ? videoLink(video, "review", { run: run.id }) : videoLink(video, "analyse")}
+    >
+      {found ? "Review" : "Analyse again"}
+    </Button>
+  );
+  return (
+    <EmptyState
+      icon={found ? IconChecks : IconChartLine}
+      title={found ? "No chain is approved yet" : "Nothing to measure"}
+      actions={action}
+    >
+      {found
+        ? "Review the chains first, or look at all of them as a draft."
+        : "This analysis has no tracks. Label a frame of this video and train again, or give the grains' diameter."}
+    </EmptyState>
   );
 }

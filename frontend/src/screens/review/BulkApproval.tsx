@@ -1,7 +1,8 @@
-import { Radio, Stack, Text } from "@mantine/core";
+import { Modal, Radio, Stack, Text } from "@mantine/core";
 import { useQueries } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "@/api/client";
+import { ErrorNote } from "@/ui/Form";
 import { FormDialog } from "@/ui/FormDialog";
 import { count, quantity } from "@/ui/format";
 import { useDesk } from "./context";
@@ -12,7 +13,7 @@ const SAMPLE_SIZES = [0, 20, 50, 150];
 export function BulkApproval({ sampling, onClose }: { sampling: Sampling; onClose(): void }) {
   const { params } = useDesk().ofRun;
   const [chosen, choose] = useState(1);
-  const samples = useQueries({
+  const asked = useQueries({
     queries: SAMPLE_SIZES.map((size) =>
       api.queryOptions(
         "get",
@@ -21,7 +22,9 @@ export function BulkApproval({ sampling, onClose }: { sampling: Sampling; onClos
         { gcTime: 0 },
       ),
     ),
-  }).map(({ data }) => data);
+  });
+  const samples = asked.map(({ data }) => data);
+  const failure = asked.find(({ error }) => error)?.error;
   const population = samples[0]?.population.length;
   const drawn = samples[chosen];
   const submit = async () => {
@@ -29,6 +32,13 @@ export function BulkApproval({ sampling, onClose }: { sampling: Sampling; onClos
     if (drawn.sample.length) sampling.begin(drawn);
     else await sampling.approve({ drawn, wrong: [] });
   };
+  if (failure) {
+    return (
+      <Modal opened onClose={onClose} title="No sample could be drawn">
+        <ErrorNote error={failure} />
+      </Modal>
+    );
+  }
   // Nobody would read what the dialog says before it has loaded, but Enter may already be on its way.
   if (samples.includes(undefined)) return null;
   if (population === 0) {

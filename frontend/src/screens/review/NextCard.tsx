@@ -34,6 +34,15 @@ export function NextCard() {
   const video = useVideo();
   const supervisor = useHasRole("supervisor");
   const signed = overview.sign_off;
+  if (!queue.data && queue.error) {
+    return (
+      <Card title="The suspects could not be loaded" text={(queue.error as Error).message}>
+        <Button size="xs" onClick={() => queue.refetch()}>
+          Try again
+        </Button>
+      </Card>
+    );
+  }
   if (!queue.data || (queue.total === 0 && queue.settling)) return <Waiting />;
   if (signed) {
     const stale =
@@ -87,7 +96,12 @@ export function NextCard() {
     );
   }
   if (tally.live === 0)
-    return <Card title="No tracks" text="The analysis found no grain. Press S to add one." />;
+    return (
+      <Card
+        title="No tracks"
+        text={`The analysis found no grain. Train a better model and analyse again${editable ? ", or press S to add a grain" : ""}.`}
+      />
+    );
   return (
     <Card
       title="Every chain has a verdict"

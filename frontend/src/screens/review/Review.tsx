@@ -1,30 +1,26 @@
-import { Box, Button } from "@mantine/core";
+import { Button } from "@mantine/core";
 import { IconListCheck } from "@tabler/icons-react";
 import { useEffect } from "react";
-import { api, ofRun, refresh } from "@/api/client";
+import { api, INLINE_ERROR, ofRun, refresh } from "@/api/client";
 import type { Job, Run } from "@/api/types";
-import { useVideo } from "@/app/context";
-import { isActive, useJob, useProjectEvent } from "@/app/events";
-import { JobProgress } from "@/app/JobProgress";
-import { useChosenRun } from "@/app/lists";
-import { NextStepButton } from "@/app/steps";
-import { EmptyState } from "@/ui/EmptyState";
-import { Loaded, Waiting } from "@/ui/Loaded";
+import { FinishedRun } from "@/app/chosenRun";
+import { useProjectEvent } from "@/app/events";
+import { JobCard } from "@/app/JobCard";
+import { ErrorNote } from "@/ui/Form";
+import { Loaded } from "@/ui/Loaded";
+import { Page } from "@/ui/Page";
 import { Desk } from "./Desk";
 import { OVERVIEW } from "./useReview";
 
+const EMPTY = {
+  icon: IconListCheck,
+  title: "Nothing to review yet",
+  children:
+    "Once an analysis has finished, its likely errors are listed here, each with a fix that one key applies.",
+};
+
 export default function Review() {
-  const video = useVideo();
-  const { run, runs, loading } = useChosenRun();
-  if (loading) return <Waiting />;
-  // Analysing again must not hide the review that is under way.
-  const finished = run?.finished ? run : runs.find((each) => each.finished);
-  if (finished) return <RunReview key={finished.id} run={finished} />;
-  return (
-    <EmptyState icon={IconListCheck} title="Nothing to review yet" actions={<NextStepButton video={video} />}>
-      Once an analysis has finished, its likely errors are listed here, each with a fix that one key applies.
-    </EmptyState>
-  );
+  return <FinishedRun empty={EMPTY}>{(run) => <RunReview key={run.id} run={run} />}</FinishedRun>;
 }
 
 function RunReview({ run }: { run: Run }) {
@@ -40,25 +36,26 @@ function RunReview({ run }: { run: Run }) {
 }
 
 function Scanning({ run, scan }: { run: Run; scan: Job | null }) {
-  const { mutate, data } = api.useMutation("post", "/api/runs/{run_id}/review/scan/");
-  const job = useJob(data ?? scan);
+  const { mutate, data, error } = api.useMutation("post", "/api/runs/{run_id}/review/scan/", INLINE_ERROR);
   const missing = !scan || scan.state === "done";
   useEffect(() => {
     if (missing) mutate(ofRun(run.id));
   }, [missing, mutate, run.id]);
-  const actions = job && (
-    <Box w={380}>
-      <JobProgress job={job} />
-      {!isActive(job) && job.state !== "done" && (
-        <Button mt="sm" onClick={() => mutate(ofRun(run.id))}>
-          Try again
-        </Button>
-      )}
-    </Box>
-  );
+  const again = <Button onClick={() => mutate(ofRun(run.id))}>Try again</Button>;
   return (
-    <EmptyState icon={IconListCheck} title="Looking for suspects" actions={actions}>
-      Every track is checked against its neighbours and its pictures. This is done once for each analysis.
-    </EmptyState>
+    <Page
+      title="Looking for suspects"
+      lead="Every track is checked against its neighbours and its pictures. This is done once for each analysis."
+      width={640}
+    >
+      {error ? (
+        <>
+          <ErrorNote error={error} />
+          {again}
+        </>
+      ) : (
+        <JobCard job={data ?? scan} stopped="The tracks were not checked" actions={again} />
+      )}
+    </Page>
   );
 }

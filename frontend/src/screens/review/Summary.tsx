@@ -1,10 +1,11 @@
-import { Badge, Group, Menu, Progress, Stack, Text } from "@mantine/core";
+import { Badge, Button, Group, Menu, Popover, Progress, Stack, Text } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { IconLock } from "@tabler/icons-react";
 import { client, dataOf, showError } from "@/api/client";
+import { RunSelect } from "@/app/chosenRun";
 import { useHasRole } from "@/app/context";
 import { measurementsLink } from "@/app/links";
-import { RunSelect } from "@/screens/viewer/RunSection";
+import { Notices } from "@/screens/viewer/Notices";
 import { count, quantity } from "@/ui/format";
 import { RowMenu } from "@/ui/RowMenu";
 import { useDesk } from "./context";
@@ -53,11 +54,23 @@ export function Summary() {
       style={{ borderBottom: "var(--line)" }}
     >
       <Group justify="space-between" wrap="nowrap" gap="xs">
-        <Text size="sm" fw={600} flex="none">
+        <Text size="sm" fw={600} mr="auto" truncate>
           {quantity(tally.approved)} of {count(tally.live, "chain")} approved
         </Text>
+        {run.notices.length > 0 && (
+          <Popover width={320} position="bottom-end" shadow="md">
+            <Popover.Target>
+              <Button size="compact-xs" variant="light" color="yellow" flex="none">
+                {count(run.notices.length, "notice")}
+              </Button>
+            </Popover.Target>
+            <Popover.Dropdown p={0}>
+              <Notices run={run} player={player} />
+            </Popover.Dropdown>
+          </Popover>
+        )}
         {signed && (
-          <Badge ml="auto" color={signed.stale ? "yellow" : "accent"} leftSection={<IconLock size={12} />}>
+          <Badge flex="none" color={signed.stale ? "yellow" : "accent"} leftSection={<IconLock size={12} />}>
             {signed.stale ? "Sign-off stale" : "Signed off"}
           </Badge>
         )}
@@ -78,7 +91,7 @@ export function Summary() {
           </Menu.Item>
         </RowMenu>
       </Group>
-      <RunSelect />
+      <RunSelect shown={run} finishedOnly />
       <Progress.Root size={5}>
         {ORDER.slice(0, 3).map((status) => (
           <Progress.Section

@@ -23,7 +23,7 @@ export const tracksShown = ({ tracks, kind }: Suspect) => tracks.slice(0, RIVALR
 export function useQueue(review: ReviewState, { stage, player, store }: Picture, selection: Selection) {
   const { run, rows, ofRun, send } = review;
   const [filter, setFilter] = useState<{ kind?: Suspect["kind"]; track?: number }>({});
-  const { data, isPlaceholderData } = api.useQuery(
+  const { data, error, refetch, isPlaceholderData } = api.useQuery(
     "get",
     SUSPECTS,
     { params: { ...ofRun.params, query: filter } },
@@ -64,7 +64,7 @@ export function useQueue(review: ReviewState, { stage, player, store }: Picture,
     const first = Math.max(0, before - LEAD_FRAMES);
     setKey(suspect.key);
     selection.set(tracksShown(suspect));
-    stage.view.show(boxFor({ x: x_px, y: y_px }, size_px));
+    stage.view.closeIn(boxFor({ x: x_px, y: y_px }, size_px));
     player.setLoop([first, Math.min(after + LEAD_FRAMES, first + LONGEST_LOOP_FRAMES)]);
     if (key === null) player.setSpeed(LOOP_SPEED);
     player.seek(first);
@@ -139,6 +139,8 @@ export function useQueue(review: ReviewState, { stage, player, store }: Picture,
   const actions = { open, leave, step, accept, dismiss, dismissAll, setFilter: narrow };
   return {
     data,
+    error,
+    refetch,
     suspects,
     current,
     index,

@@ -34,7 +34,7 @@ export function useSelection({ stage, player, store, layer }: Picture, rows: Map
     const look = () => {
       if (!store.windowAt(sought.frame)) return;
       const grain = store.grain(sought.frame, sought.id);
-      if (grain) stage.view.show(boxFor(grain, 2 * grain.shape.radiusPx));
+      if (grain) stage.view.closeIn(boxFor(grain, 2 * grain.shape.radiusPx));
       seek(null);
     };
     look();

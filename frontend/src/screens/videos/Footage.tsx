@@ -9,6 +9,7 @@ import { useVideos } from "@/app/lists";
 import { BatchDialog } from "@/screens/analyse/BatchDialog";
 import { BatchProgress } from "@/screens/analyse/BatchProgress";
 import { WaitingFrames } from "@/screens/work/WaitingFrames";
+import { EmptyState } from "@/ui/EmptyState";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 import { Paged } from "@/ui/Paged";
@@ -69,6 +70,11 @@ export default function Footage() {
       <Arriving onResume={add.open} />
       <BatchProgress />
       <Loaded query={videos}>{(list) => list.length === 0 && !adding && <AddFootage />}</Loaded>
+      {search && found.length === 0 && (
+        <EmptyState icon={IconSearch} title="Nothing found">
+          No name or tag holds “{search}”.
+        </EmptyState>
+      )}
       <Paged list={found.filter(({ kind }) => kind !== "photo")} size={20}>
         {(page) => page.map((video) => <VideoRow key={video.id} video={video} />)}
       </Paged>

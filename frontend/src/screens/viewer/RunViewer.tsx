@@ -19,8 +19,9 @@ import { ClassColours } from "./ClassColours";
 import { FollowButton } from "./FollowButton";
 import { FootageSection } from "./FootageSection";
 import { GrainSection } from "./GrainSection";
+import { Notices } from "./Notices";
 import { OverlayTools } from "./OverlayTools";
-import { Notices, RunSection } from "./RunSection";
+import { RunSection } from "./RunSection";
 import { TrackCurves, useTrack } from "./TrackCurves";
 import { useGrainPicking } from "./useGrainPicking";
 
@@ -89,7 +90,7 @@ export function RunViewer({ run, stage, player }: { run: Run; stage: Stage; play
         <Hint>
           <Loader size={12} />
           {busyJob !== job
-            ? "The model is being trained; the analysis follows"
+            ? "The model is trained first; the analysis follows"
             : "Outlines appear as frames are analysed"}
         </Hint>
       )}

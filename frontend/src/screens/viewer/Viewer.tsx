@@ -1,9 +1,11 @@
 import { Text } from "@mantine/core";
+import { ChosenRun } from "@/app/chosenRun";
 import { useVideo } from "@/app/context";
-import { isAbandoned, useChosenRun } from "@/app/lists";
+import { isAbandoned } from "@/app/lists";
 import { NextStepButton } from "@/app/steps";
 import { useStage } from "@/app/useStage";
-import { Waiting } from "@/ui/Loaded";
+import type { Player } from "@/canvas/player";
+import type { Stage } from "@/canvas/stage";
 import { Section } from "@/ui/Section";
 import { StageView } from "@/ui/StageView";
 import { Transport } from "@/ui/Transport";
@@ -12,12 +14,23 @@ import { FootageSection } from "./FootageSection";
 import { RunViewer } from "./RunViewer";
 
 export default function Viewer() {
-  const video = useVideo();
-  const { stage, player } = useStage();
-  const { run, loading } = useChosenRun();
-  if (loading) return <Waiting />;
+  const picture = useStage();
   // An analysis that is stopped takes its provisional tracks with it.
-  if (run) return <RunViewer key={`${run.id} ${isAbandoned(run)}`} run={run} stage={stage} player={player} />;
+  return (
+    <ChosenRun>
+      {(run) =>
+        run ? (
+          <RunViewer key={`${run.id} ${isAbandoned(run)}`} run={run} {...picture} />
+        ) : (
+          <Unanalysed {...picture} />
+        )
+      }
+    </ChosenRun>
+  );
+}
+
+function Unanalysed({ stage, player }: { stage: Stage; player: Player }) {
+  const video = useVideo();
   const side = (
     <>
       <Section title="Analysis">

@@ -1,5 +1,5 @@
-import { TextInput } from "@mantine/core";
-import { useSearchParams } from "react-router";
+import { Anchor, TextInput } from "@mantine/core";
+import { Link, useSearchParams } from "react-router";
 import { api, INLINE_ERROR } from "@/api/client";
 import { Doorway } from "@/app/SignIn";
 import { Form } from "@/ui/Form";
@@ -15,7 +15,15 @@ export default function Invitation() {
   return (
     <Doorway
       title="Choose your password"
-      lead="This link works once. Afterwards you sign in with your user name."
+      lead={
+        <>
+          This link works once, within a week. Afterwards you{" "}
+          <Anchor component={Link} to="/" inherit>
+            sign in
+          </Anchor>{" "}
+          with your user name.
+        </>
+      }
     >
       <Form
         mutation={accept}

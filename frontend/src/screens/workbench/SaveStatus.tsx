@@ -55,7 +55,9 @@ function Stuck() {
   const [discarding, setDiscarding] = useState(false);
   const waiting = useObserved(outbox, ({ batches }) => batches.length);
   const atRisk = useObserved(outbox, ({ unshelved }) => unshelved.size > 0);
-  const signedOut = useObserved(outbox, ({ trouble }) => trouble === "signed out");
+  const trouble = useObserved(outbox, ({ trouble, cause }) =>
+    trouble === "signed out" ? "Your login has expired." : cause,
+  );
   const refusal = useObserved(outbox, ({ refusals }) => {
     const [[batch, reason] = []] = refusals;
     return batch && `The server refused “${batch.summary}” on frame ${batch.frame}: ${reason}`;
@@ -75,13 +77,11 @@ function Stuck() {
       </Popover.Target>
       <Popover.Dropdown>
         <Stack gap="xs">
-          <Text size="sm">
-            {refusal ?? (signedOut ? "Your login has expired." : "The server does not answer.")}
-          </Text>
+          <Text size="sm">{refusal ?? trouble}</Text>
           <Text size="sm" c="dimmed">
             {atRisk
-              ? "This browser could not store them: keep the page open."
-              : "They are kept in this browser, even if you close it."}
+              ? "This browser could not store the edits: keep the page open."
+              : "The edits are kept in this browser, even if you close it."}
             {!refusal && " Work on; they are sent as soon as possible."}
           </Text>
           <Group gap="xs">

@@ -34,7 +34,7 @@ export function useSam(editor: Editor): typeof READY {
         client.POST("/api/videos/{video_id}/frames/{frame}/assist/prepare/", options),
       ).catch(() => null);
       if (!wanted) return;
-      const problem = answer?.state === "unavailable" ? answer.detail : null;
+      const problem = answer?.state === "unavailable" ? `${answer.detail} Meanwhile, P draws by hand.` : null;
       const preparing = answer?.encoded === false && !problem;
       setState({ preparing, problem });
       if (inHand && answer?.encoded === false) rest(problem ? 10 * POLL_MS : POLL_MS);
