@@ -192,7 +192,7 @@ def _copy_database(source: BaseDatabaseWrapper, target: BaseDatabaseWrapper) -> 
 
 def insert_rows(
     table: type[Model],
-    fields: Sequence["Field[Any, Any]"],
+    fields: Sequence[Field[Any, Any]],
     rows: Iterator[Iterable[Any]],
     target: BaseDatabaseWrapper,
 ) -> None:

@@ -135,7 +135,7 @@ class Feed:
                         self.alarm.set()
             except TimeoutError:
                 continue
-            except (RedisError, OSError):
+            except RedisError, OSError:
                 self._hears_redis = False
                 self.alarm.set()
                 await asyncio.sleep(1)

@@ -4,7 +4,6 @@ An outsider gets 404 and so learns nothing; a member whose role is too low gets 
 """
 
 from functools import reduce
-from typing import TypeVar
 
 from django.db.models import Manager, Model, QuerySet
 from django.http import Http404
@@ -13,8 +12,6 @@ from rest_framework.request import Request
 
 from granreview.models import Membership, Project, Role, User
 from granreview.prepared import prepared
-
-Row = TypeVar("Row", bound=Model)
 
 
 def user_of(request: Request) -> User:
@@ -67,7 +64,7 @@ def get_project(request: Request, project_id: int, role: Role = Role.ANNOTATOR) 
     return permitted(request, _projects(project_id), role, via="")
 
 
-def get_in_project(
+def get_in_project[Row: Model](
     request: Request,
     rows: QuerySet[Row] | Manager[Row],
     pk: object,
@@ -79,7 +76,7 @@ def get_in_project(
     return permitted(request, list(rows.select_related(via).filter(pk=pk).order_by()), role, via=via)
 
 
-def permitted(
+def permitted[Row: Model](
     request: Request, found: list[Row], role: Role = Role.ANNOTATOR, *, via: str = "project"
 ) -> Row:
     """As `get_in_project`, for the row that a query has found, if any."""

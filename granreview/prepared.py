@@ -7,13 +7,10 @@ from collections.abc import Callable
 from copy import copy
 from functools import lru_cache, wraps
 from itertools import count
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from django.db import connections
 from django.db.models import Expression, Field, QuerySet
-
-Values = ParamSpec("Values")
-Row = TypeVar("Row")
 
 
 class _Slot(Expression):
@@ -27,7 +24,7 @@ class _Slot(Expression):
         return "%s", [self]
 
 
-def prepared(build: Callable[Values, "QuerySet[Any, Row]"]) -> Callable[Values, list[Row]]:
+def prepared[**Values, Row](build: Callable[Values, QuerySet[Any, Row]]) -> Callable[Values, list[Row]]:
     """The result takes integers, strings and lists of them, by position, and gives the query's rows.
 
     `build` is called with stand-ins, so all that it may do with an argument is to filter by it.

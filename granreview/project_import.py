@@ -58,7 +58,7 @@ def _numbering(table: type[Model]) -> Numbering:
     return getattr(table, "numbering", Numbering())
 
 
-def _foreign_keys(table: type[Model]) -> list["ForeignKey[Any, Any]"]:
+def _foreign_keys(table: type[Model]) -> list[ForeignKey[Any, Any]]:
     return [key for key in table._meta.concrete_fields if isinstance(key, ForeignKey)]
 
 

@@ -32,7 +32,7 @@ class Frame:
         self._gray: Pixels | None = None
 
     @classmethod
-    def of_pixels(cls, index: int, load: Callable[[], Pixels], white_level: int = 255) -> "Frame":
+    def of_pixels(cls, index: int, load: Callable[[], Pixels], white_level: int = 255) -> Frame:
         """A frame without a time. `white_level` is the value that `rgb` shows as 255."""
         return cls(index, None, lambda: to_rgb(load(), white_level), lambda: to_gray(load()))
 

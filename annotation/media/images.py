@@ -7,7 +7,6 @@ from functools import partial
 from io import BytesIO
 from itertools import pairwise
 from pathlib import Path, PurePath
-from typing import TypeVar
 
 import imagecodecs
 import numpy as np
@@ -32,8 +31,6 @@ MAX_IMAGE_BYTES = 2**30
 _PILLOW_FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "PPM", "TIFF")
 _DEEP_COLOUR_PNG = (b"\x10\x02", b"\x10\x06")  # Bit depth and colour type, at byte 24.
 
-AnyPath = TypeVar("AnyPath", bound=PurePath)
-
 
 def is_clutter(path: PurePath) -> bool:
     """What file managers and archivers leave behind. `path` is relative to the user's folder."""
@@ -43,7 +40,7 @@ def is_clutter(path: PurePath) -> bool:
     )
 
 
-def in_natural_order(paths: Iterable[AnyPath]) -> list[AnyPath]:
+def in_natural_order[AnyPath: PurePath](paths: Iterable[AnyPath]) -> list[AnyPath]:
     return natsorted(sorted(paths), alg=ns.IGNORECASE | ns.PATH)
 
 

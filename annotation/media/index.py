@@ -28,7 +28,7 @@ class FrameIndex:
         return video.with_name(f".{video.name}.index.npz")
 
     @classmethod
-    def beside(cls, video: Path) -> "FrameIndex":
+    def beside(cls, video: Path) -> FrameIndex:
         """The index that was saved for this video, or an empty one."""
         if not cls._path(video).exists():
             return cls()

@@ -93,7 +93,7 @@ class VideoFile:
             for decoded in islice(frames, keyframe + 1):
                 if decoded.key_frame and decoded.pts is not None and decoded.pts >= stamp:
                     return decoded if decoded.pts == stamp else None
-        except (av.FFmpegError, InputError):  # It landed between keyframes; an earlier start will tell.
+        except av.FFmpegError, InputError:  # It landed between keyframes; an earlier start will tell.
             pass
         return None
 
@@ -188,6 +188,6 @@ def _declared_duration_s(container: InputContainer, stream: av.VideoStream) -> f
         return container.duration / av.time_base
     try:
         hours, minutes, seconds = map(float, stream.metadata["DURATION"].split(":"))
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return 0.0
     return hours * 3600 + minutes * 60 + seconds

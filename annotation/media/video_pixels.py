@@ -35,7 +35,7 @@ class PictureLayout:
     white_level: int
 
     @classmethod
-    def of(cls, frame: av.VideoFrame, pixel_aspect: Fraction | None) -> "PictureLayout":
+    def of(cls, frame: av.VideoFrame, pixel_aspect: Fraction | None) -> PictureLayout:
         aspect = float(pixel_aspect or 1)
         # Always stretch and never shrink, so that no detail is lost.
         square = round(frame.width * max(aspect, 1)), round(frame.height / min(aspect, 1))

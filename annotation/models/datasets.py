@@ -21,7 +21,7 @@ class LabelPolicy(models.Model):
     min_diameter_px = models.FloatField(default=0)
 
     @classmethod
-    def of(cls, project: Project) -> "LabelPolicy":
+    def of(cls, project: Project) -> LabelPolicy:
         return cls.objects.filter(project=project).first() or cls(project=project)
 
 

@@ -32,7 +32,7 @@ def locate(name: str) -> Path:
 def _is_offered(path: Path) -> bool:
     try:
         real = path.resolve(strict=True)
-    except (OSError, RuntimeError, ValueError):  # RuntimeError is a loop of links.
+    except OSError, RuntimeError, ValueError:  # RuntimeError is a loop of links.
         return False
     # The data folder may lie inside it, and holds other people's projects.
     if not real.is_relative_to(allowed_folder()) or real.is_relative_to(settings.DATA_DIR.resolve()):

@@ -93,7 +93,7 @@ def measure(table: Table, arguments: argparse.Namespace) -> list[str]:
                 try:
                     if key not in failed:
                         FEATURES[key](study)
-                except (AssertionError, BrowserError):
+                except AssertionError, BrowserError:
                     traceback.print_exc(limit=3)
                     failed.append(key)
     return failed

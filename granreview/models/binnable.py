@@ -1,12 +1,10 @@
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 from django.db import models
 
-Row = TypeVar("Row", bound=models.Model)
 
-
-class OutsideTheBin(models.Manager[Row]):
+class OutsideTheBin[Row: models.Model](models.Manager[Row]):
     def get_queryset(self) -> models.QuerySet[Row]:
         return super().get_queryset().filter(binned_at=None)
 

@@ -14,7 +14,7 @@ class Role(models.TextChoices):
     REVIEWER = "reviewer"
     SUPERVISOR = "supervisor"
 
-    def covers(self, needed: "Role") -> bool:
+    def covers(self, needed: Role) -> bool:
         return list(Role).index(self) >= list(Role).index(needed)
 
 

@@ -6,9 +6,6 @@ therefore all finish late, and the one with the most queries, an edit, last of a
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 TURN_S = 0.1  # A view that takes longer is mostly waiting, for a decoder or a lock, and holds nobody up.
 
@@ -18,14 +15,14 @@ class Turns:
         self._line = asyncio.Lock()
         self._urgent: set[asyncio.Task[object]] = set()
 
-    async def at_once(self, view: Callable[[], Awaitable[Result]]) -> Result:
+    async def at_once[Result](self, view: Callable[[], Awaitable[Result]]) -> Result:
         answer = asyncio.ensure_future(view())
         turn = asyncio.create_task(asyncio.wait([answer], timeout=TURN_S))
         self._urgent.add(turn)
         turn.add_done_callback(self._urgent.remove)
         return await answer
 
-    async def in_turn(self, view: Callable[[], Awaitable[Result]]) -> Result:
+    async def in_turn[Result](self, view: Callable[[], Awaitable[Result]]) -> Result:
         """After those that came earlier, and after the urgent ones under way when its turn comes."""
         async with self._line:
             if self._urgent:

@@ -4,13 +4,9 @@ import threading
 from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future
-from typing import Generic, TypeVar
-
-Key = TypeVar("Key", bound=Hashable)
-Value = TypeVar("Value")
 
 
-class Encoder(Generic[Key, Value]):
+class Encoder[Key: Hashable, Value]:
     def __init__(self, encode: Callable[[Key], Value], keep: int, ahead: int) -> None:
         self._encode, self._keep = encode, keep
         self._done: OrderedDict[Key, Value] = OrderedDict()

@@ -40,7 +40,7 @@ class Assistant:
         self._encoder = Encoder(self._encode, keep=_EMBEDDINGS_KEPT, ahead=2 * _TILES_AHEAD)
         self._status = {"state": "idle", "detail": ""}
 
-    def _encode(self, key: tuple[str, int, Levels, Tile]) -> "Embedding":
+    def _encode(self, key: tuple[str, int, Levels, Tile]) -> Embedding:
         if self._status["state"] != "ready":
             self._status = {"state": "loading", "detail": "Loading SAM; the first time, it downloads 150 MB."}
         from inference.engine.segment.sam import load_sam
@@ -71,7 +71,7 @@ class Assistant:
     def outline(
         self, source: str, frame: int, size_px: list[int], levels: Levels = None, **prompt: Any
     ) -> dict[str, Any]:
-        def embedding_of(tile: Tile) -> "Embedding":
+        def embedding_of(tile: Tile) -> Embedding:
             return self._encoder.get((source, frame, levels and tuple(levels), tile))
 
         # Leaves the import to the encoder's thread: two at once can deadlock.
@@ -82,7 +82,7 @@ class Assistant:
         outline_px, score = outline_from(Prompt(**prompt), (size_px[0], size_px[1]), embedding_of)
         return {"points": outline_px.round(2).tolist() if len(outline_px) >= 3 else [], "score": score}
 
-    def answer(self, connection: "Connection[Any, Any]") -> None:
+    def answer(self, connection: Connection[Any, Any]) -> None:
         with suppress(OSError, EOFError), connection:
             action, arguments = json.loads(connection.recv_bytes())
             actions: dict[str, Any] = {

@@ -34,7 +34,7 @@ def compare(context: JobContext) -> None:
         )
         models = [TrainedModel.objects.get(pk=pk) for pk in params["models"]]
         runs = [Run.objects.get(pk=pk) for pk in params["runs"]]
-    except (Dataset.DoesNotExist, Run.DoesNotExist, TrainedModel.DoesNotExist):
+    except Dataset.DoesNotExist, Run.DoesNotExist, TrainedModel.DoesNotExist:
         raise InputError("A model, an analysis or the truth was deleted before it could be scored.") from None
     entries = [_score_model(model, truth, context) for model in models]
     entries += [_score_run(run, truth, context) for run in runs]

@@ -5,23 +5,21 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import cast
 
 import numba
-
-F = TypeVar("F", bound=Callable[..., object])
 
 # Not "nnan" or "ninf": NaN marks what is missing.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., object]](function: F) -> F:
     """Compiled on first use and cached on disk. It releases the GIL, so threads run side by side."""
     _drop_stale_code(Path(inspect.getfile(function)).parent)
     return cast(F, numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function))
 
 
-def inlined(function: F) -> F:
+def inlined[F: Callable[..., object]](function: F) -> F:
     """A few lines that kernels call in their innermost loops."""
     return cast(F, numba.njit(inline="always", fastmath=_FAST_MATH, error_model="numpy")(function))
 

@@ -55,7 +55,7 @@ def read_info(path: Path) -> ModelInfo:
             and len(info.labels) <= MAX_CLASSES
             and {type(label) for label in info.labels} == {str}
         )
-    except (SafetensorError, AttributeError, KeyError, TypeError, ValueError):
+    except SafetensorError, AttributeError, KeyError, TypeError, ValueError:
         sound = False
     if not sound:
         raise InputError(f"{path.name} is not a GranReview model.")

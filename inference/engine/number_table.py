@@ -56,7 +56,7 @@ def _aligned(layout: Layout, name: str) -> Layout:
     return replace(layout, columns=names)
 
 
-def read_columns(path: Path, name: str, wanted: list[str]) -> "pd.DataFrame":
+def read_columns(path: Path, name: str, wanted: list[str]) -> pd.DataFrame:
     """The wanted columns as numbers, indexed by line number."""
     import pandas as pd
 
@@ -108,7 +108,7 @@ class _Numbers:
         self.first: dict[str, str] = {}
         self.surely_decimal: set[str] = set()
 
-    def parse(self, cells: "pd.Series") -> "pd.Series":
+    def parse(self, cells: pd.Series) -> pd.Series:
         import pandas as pd
 
         for mark in ".,":

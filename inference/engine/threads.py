@@ -5,13 +5,9 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-
-T = TypeVar("T")
-U = TypeVar("U")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 PARTS_PER_CORE = 4
@@ -51,7 +47,7 @@ def sharing_cores(get_count: Callable[[], int], set_count: Callable[[int], objec
         set_count(usual)
 
 
-def read_ahead(items: Iterator[T], prepare: Callable[[T], U], count: int) -> Iterator[tuple[U, bool]]:
+def read_ahead[T, U](items: Iterator[T], prepare: Callable[[T], U], count: int) -> Iterator[tuple[U, bool]]:
     """Each item, prepared, and whether it is the last. Other threads work up to `count` items ahead."""
     reader = ThreadPoolExecutor(1, "read")
     preparers = ThreadPoolExecutor(PREPARERS, "prepare")

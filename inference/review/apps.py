@@ -17,7 +17,7 @@ class ReviewConfig(AppConfig):
         from inference.runs.signals import run_deleting, run_finished
         from inference.runs.tracks import provide_tracks
 
-        def scan(run: "Run", **_: Any) -> None:
+        def scan(run: Run, **_: Any) -> None:
             start_scan(run, None)
 
         register_job("scan", Queue.INGEST, "inference.review.jobs.scan")
@@ -27,13 +27,13 @@ class ReviewConfig(AppConfig):
         provide_tracks(_edited, _approved)
 
 
-def _edited(run: "Run", result: "Result") -> "Tracks":
+def _edited(run: Run, result: Result) -> Tracks:
     from inference.review.ledger import is_scanned, ledger_of
 
     return ledger_of(run).tracks if is_scanned(run) or run.review_log.exists() else result
 
 
-def _approved(run: "Run") -> bool:
+def _approved(run: Run) -> bool:
     from inference.review.standing import tallies_of
 
     tally = tallies_of(type(run).with_binned.filter(pk=run.pk)).get(run.pk)

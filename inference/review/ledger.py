@@ -51,7 +51,7 @@ class Step:
 
 @dataclass(frozen=True, eq=False)
 class Ledger:
-    store: "_Store"
+    store: _Store
     chains: Chains
     tracks: EditedResult
     state: Delta = field(default_factory=Delta)

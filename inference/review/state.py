@@ -49,10 +49,10 @@ class Delta:
     def tracks(self) -> list[int]:
         return list(self.chains | self.verdicts)
 
-    def copy(self) -> "Delta":
+    def copy(self) -> Delta:
         return Delta(**{name: dict(table) for name, table in vars(self).items()})
 
-    def update(self, other: "Delta") -> None:
+    def update(self, other: Delta) -> None:
         for name, table in vars(self).items():
             table.update(getattr(other, name))
 
@@ -60,7 +60,7 @@ class Delta:
         return _DELTA.dump_json(self, exclude_defaults=True).decode()
 
     @staticmethod
-    def load(text: str) -> "Delta":
+    def load(text: str) -> Delta:
         return _DELTA.validate_json(text)
 
 

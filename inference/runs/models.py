@@ -102,7 +102,7 @@ class Run(Binnable):
             return self.frame_count or 0
         return (self.job.frames_ready or 0) if self.job and self.job.is_active else 0
 
-    def result(self) -> "Result":
+    def result(self) -> Result:
         """What the engine found, without reviewers' edits. Most callers want `tracks_of(run)` instead."""
         from inference.engine.results import Result
 

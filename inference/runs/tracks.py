@@ -17,16 +17,16 @@ class Tracks(Protocol):
 
     @property
     def finished(self) -> bool: ...
-    def summary(self) -> "Summary": ...
-    def grains(self) -> "pa.Table": ...
-    def blocks(self) -> "Iterator[pa.Table]": ...
-    def track(self, track_id: int) -> "pa.Table": ...
-    def window(self, start: int, stop: int) -> "tuple[pa.Table, pa.Table]": ...
+    def summary(self) -> Summary: ...
+    def grains(self) -> pa.Table: ...
+    def blocks(self) -> Iterator[pa.Table]: ...
+    def track(self, track_id: int) -> pa.Table: ...
+    def window(self, start: int, stop: int) -> tuple[pa.Table, pa.Table]: ...
 
 
 # Set by the apps above this one, when they load.
-_edit: Callable[[Run, "Result"], Tracks]
-_settings: Callable[[Run], "MeasureSettings"]
+_edit: Callable[[Run, Result], Tracks]
+_settings: Callable[[Run], MeasureSettings]
 _approved: Callable[[Run], bool]
 
 
@@ -35,7 +35,7 @@ def tracks_of(run: Run) -> Tracks:
     return _edit(run, run.result()) if run.finished else run.result()
 
 
-def settings_of(run: Run) -> "MeasureSettings":
+def settings_of(run: Run) -> MeasureSettings:
     return _settings(run)
 
 
@@ -44,13 +44,13 @@ def is_approved(run: Run) -> bool:
     return _approved(run)
 
 
-def provide_tracks(edit: Callable[[Run, "Result"], Tracks], approved: Callable[[Run], bool]) -> None:
+def provide_tracks(edit: Callable[[Run, Result], Tracks], approved: Callable[[Run], bool]) -> None:
     """For the app that keeps edits and verdicts, when it loads."""
     global _edit, _approved
     _edit, _approved = edit, approved
 
 
-def provide_settings(settings: Callable[[Run], "MeasureSettings"]) -> None:
+def provide_settings(settings: Callable[[Run], MeasureSettings]) -> None:
     """For the app that keeps calibrations, when it loads."""
     global _settings
     _settings = settings

@@ -98,7 +98,7 @@ class Onlooker:
                     self.numbers.append(event["number"])
                     if event["kind"] == "shapes.changed":
                         self.batches.append(event["data"]["batch"])
-        except (OSError, WebSocketException):
+        except OSError, WebSocketException:
             self.socket = None
 
     def check(self):

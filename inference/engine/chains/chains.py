@@ -20,7 +20,7 @@ class Chains:
     tracklets: Tracklets
     changes: Mapping[int, Chain | None] = field(default_factory=dict)
 
-    def after(self, changes: Changes) -> "Chains":
+    def after(self, changes: Changes) -> Chains:
         return Chains(self.tracklets, {**self.changes, **changes})
 
     @cached_property

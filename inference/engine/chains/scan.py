@@ -48,7 +48,7 @@ class Scan:
     radii_px: NDArray[np.float64]
 
     @classmethod
-    def load(cls, tracklets: Tracklets) -> "Scan":
+    def load(cls, tracklets: Tracklets) -> Scan:
         findings = _FINDINGS.validate_json(scan_path(tracklets.result.folder).read_bytes())
         with np.load(tracklets.folder / "looks.npz") as stored:
             return cls(tracklets, findings, stored["looks"], stored["radii_px"])

@@ -4,7 +4,7 @@ import json
 import math
 from itertools import combinations
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -25,9 +25,6 @@ Corners = Annotated[list[Point], Field(min_length=4, max_length=4)]
 class Document(BaseModel):
     # A misspelt key would otherwise leave a default in force without a word.
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-D = TypeVar("D", bound=Document)
 
 
 class Ruler(Document):
@@ -106,13 +103,13 @@ class Calibration(Document):
     def unit(self) -> Literal["mm", "px"]:
         return "mm" if self.mm_per_px or self.ruler or self.plane else "px"
 
-    def with_scale(self, mm_per_px: float) -> "Calibration":
+    def with_scale(self, mm_per_px: float) -> Calibration:
         return self.changed(mm_per_px=mm_per_px)
 
-    def changed(self, **changes: Any) -> "Calibration":
+    def changed(self, **changes: Any) -> Calibration:
         return parse_calibration(self.model_dump() | changes)
 
-    def for_picture(self, width_px: int, height_px: int) -> "Calibration":
+    def for_picture(self, width_px: int, height_px: int) -> Calibration:
         if self.picture_px not in (None, (width_px, height_px)):
             made_for = "{}×{}".format(*self.picture_px or ())
             raise InputError(
@@ -149,7 +146,7 @@ class Calibration(Document):
         return self
 
 
-def parse_document(kind: type[D], data: Any, name: str) -> D:
+def parse_document[D: Document](kind: type[D], data: Any, name: str) -> D:
     try:
         return kind.model_validate(data)
     except ValidationError as error:

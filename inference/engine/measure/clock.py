@@ -24,7 +24,7 @@ class Clock:
     @classmethod
     def fit(
         cls, frames: NDArray[np.integer], file_s: NDArray[np.float64], capture_fps: float | None
-    ) -> "Clock":
+    ) -> Clock:
         """From distinct frames in order, with their times in the file."""
         frames, file_s = frames[:SAMPLE_FRAMES], file_s[:SAMPLE_FRAMES]
         steps_s = np.diff(file_s)

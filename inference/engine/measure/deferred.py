@@ -2,9 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
-
-F = TypeVar("F", bound=Callable[..., object])
+from typing import Any, cast
 
 _preparing = threading.RLock()
 
@@ -31,5 +29,5 @@ class _Deferred:
         return self._kernel
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., object]](function: F) -> F:
     return cast(F, _Deferred(function))

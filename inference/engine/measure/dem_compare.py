@@ -45,7 +45,7 @@ class DemMapping(Document):
     )
 
 
-def read_trajectories(path: Path, name: str, mapping: DemMapping) -> "pd.DataFrame":
+def read_trajectories(path: Path, name: str, mapping: DemMapping) -> pd.DataFrame:
     """Columns particle, time_s, x_mm, y_mm, angle_deg and diameter_mm, by particle and time."""
     import pandas as pd
 
@@ -77,7 +77,7 @@ def read_trajectories(path: Path, name: str, mapping: DemMapping) -> "pd.DataFra
     return rows.sort_values(["particle", "time_s"])
 
 
-def measure_simulation(rows: "pd.DataFrame", experiment: Bed, design: Filter) -> tuple[Bed, list[str]]:
+def measure_simulation(rows: pd.DataFrame, experiment: Bed, design: Filter) -> tuple[Bed, list[str]]:
     """The simulation as the camera would have sampled it, under the experiment's filter; and any warnings."""
     fps = (design.window_frames - 1) / design.window_s
     own_times_s = np.unique(rows["time_s"])
@@ -115,7 +115,7 @@ def measure_simulation(rows: "pd.DataFrame", experiment: Bed, design: Filter) ->
     ), warnings
 
 
-def _leaps(rows: "pd.DataFrame") -> "pd.Series[bool]":
+def _leaps(rows: pd.DataFrame) -> pd.Series[bool]:
     """The rows that lie over half the domain from the particle's last, and much further than is usual."""
     places = rows[["x_mm", "y_mm"]]
     steps_mm = places.groupby(rows["particle"]).diff().abs()
@@ -123,7 +123,7 @@ def _leaps(rows: "pd.DataFrame") -> "pd.Series[bool]":
     return (steps_mm.gt(least_mm) & steps_mm.gt(rows["diameter_mm"], axis=0)).any(axis=1)
 
 
-def _sampled(rows: "pd.DataFrame", times_s: NDArray[np.float64]) -> pa.Table:
+def _sampled(rows: pd.DataFrame, times_s: NDArray[np.float64]) -> pa.Table:
     """Poses in a picture with one pixel to the millimetre."""
     parts = []
     for track_id, (_, own) in enumerate(rows.groupby("particle"), 1):

@@ -20,7 +20,7 @@ class ErrorSums(BaseModel):
     absolute_squared: float = 0
 
     @classmethod
-    def of(cls, measured: Floats, truth: Floats) -> "ErrorSums":
+    def of(cls, measured: Floats, truth: Floats) -> ErrorSums:
         errors = np.abs(measured - truth)
         known = np.isfinite(errors)
         errors, size = errors[known], np.abs(truth[known])
@@ -33,7 +33,7 @@ class ErrorSums(BaseModel):
             absolute_squared=float(errors @ errors),
         )
 
-    def __add__(self, other: "ErrorSums") -> "ErrorSums":
+    def __add__(self, other: ErrorSums) -> ErrorSums:
         return ErrorSums(**{name: value + getattr(other, name) for name, value in self})
 
     @property

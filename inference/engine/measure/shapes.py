@@ -47,7 +47,7 @@ class Shapes:
             outlines[given] = upright(outlines_of(poses.filter(given)))
         return np.asarray(outlines)
 
-    def of_rows(self, poses: pa.Table) -> "Shapes":
+    def of_rows(self, poses: pa.Table) -> Shapes:
         """One entry for each row instead, already turned."""
         seen, rows = self.outlines_seen(poses), np.arange(poses.num_rows)
         shapes = Shapes(grains_table(rows, [""] * len(rows), np.stack([seen.real, -seen.imag], axis=-1)))

@@ -1,7 +1,7 @@
 """Everything that can be set for the published methods, and the presets. Needs no torch."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
@@ -127,8 +127,6 @@ _MASKTRACK: dict[str, Any] = {
     "schedule": "steps",
 }
 
-AnySettings = TypeVar("AnySettings", bound=RunSettings)
-
 
 def preset_settings(method: str, preset: str, changes: Mapping[str, Any]) -> Settings:
     if preset not in PRESETS:
@@ -150,7 +148,7 @@ def run_settings(stored: Mapping[str, Any], changes: Mapping[str, Any]) -> RunSe
     return checked(RunSettings, own | dict(changes))
 
 
-def checked(kind: type[AnySettings], values: Mapping[str, Any]) -> AnySettings:
+def checked[AnySettings: RunSettings](kind: type[AnySettings], values: Mapping[str, Any]) -> AnySettings:
     try:
         return kind.model_validate(values)
     except ValidationError as error:

@@ -32,7 +32,7 @@ def fresh_crops(examples: list[Example], zoom_spread: float, seed: int) -> Batch
 
 
 def encoded_crops(
-    network: "ExactNetwork",
+    network: ExactNetwork,
     examples: list[Example],
     count: int,
     zoom_spread: float,
