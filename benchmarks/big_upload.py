@@ -26,7 +26,7 @@ def write_video(path: Path, size_bytes: float) -> None:
     frame = av.VideoFrame.from_ndarray(np.dstack([ramp] * 3), "bgr24")
     with av.open(path, "w") as container:
         stream = container.add_stream("rawvideo", 30)
-        (stream.width, stream.height), stream.pix_fmt = SIZE_PX, "bgr24"
+        (stream.cctx.width, stream.cctx.height), stream.cctx.pix_fmt = SIZE_PX, "bgr24"
         for number in range(int(size_bytes / (3 * ramp.size)) + 1):
             frame.pts = number
             container.mux(stream.encode(frame))

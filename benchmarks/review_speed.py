@@ -119,7 +119,7 @@ def seed(folder: Path) -> None:
     pictures = [frame.rgb() for frame in open_source(folder / "clip.mp4").frames()]
     with av.open(folder / "cycle.mp4", "w") as out:
         stream = out.add_stream("libx264", 30, {"preset": "superfast", "crf": "18"})
-        stream.width, stream.height = OPTIONS.width_px, OPTIONS.height_px
+        stream.cctx.width, stream.cctx.height = OPTIONS.width_px, OPTIONS.height_px
         for picture in pictures + pictures[::-1]:
             out.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
         out.mux(stream.encode())

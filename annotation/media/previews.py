@@ -55,8 +55,8 @@ def write_previews(source: FrameSource, folder: Path, fps: int, on_frame: Callab
         options = {"preset": "superfast", "crf": "21", "g": "10", "bf": "0", "sc_threshold": "0"}
         stream = proxy.add_stream("libx264", fps, options)
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height, stream.pix_fmt = width_px, height_px, "yuv420p"
-        stream.codec_context.colorspace = _BT601
+        stream.cctx.width, stream.cctx.height, stream.cctx.pix_fmt = width_px, height_px, "yuv420p"
+        stream.cctx.colorspace = _BT601
         for frame in source.frames():
             if frame.index == 0:
                 write_thumbnail(frame.rgb(), folder)

@@ -39,7 +39,7 @@ class VideoFile:
             self.rate = Fraction(stream.guessed_rate or stream.average_rate or 25)
             self._tick_s = Fraction(stream.time_base or 1)
             # AVI stores no presentation times, and those that FFmpeg makes up for B-frames are out of order.
-            self._has_clock = not (container.format.name == "avi" and stream.codec_context.has_b_frames)
+            self._has_clock = not (container.format.name == "avi" and stream.cctx.has_b_frames)
             estimate = stream.frames or round(_declared_duration_s(container, stream) * self.rate)
         self.frame_count = len(self.index.stamps) or estimate or None
         self.width_px, self.height_px = self._layout.upright_size_px
@@ -129,9 +129,7 @@ class VideoFile:
     def _open(self) -> Iterator[tuple[InputContainer, av.VideoStream]]:
         name = self.path.name
         try:
-            container = av.open(
-                f"file:{self.path}", container_options=dict(_OPEN_OPTIONS), metadata_errors="ignore"
-            )
+            container = av.open(f"file:{self.path}", container_options=dict(_OPEN_OPTIONS))
         except av.FFmpegError as error:
             raise InputError(
                 f"{name} is damaged, cut short, or not an MP4, MOV, AVI, MKV or WebM video."
@@ -140,13 +138,13 @@ class VideoFile:
             stream = container.streams.best("video")
             if not isinstance(stream, av.VideoStream):
                 raise InputError(f"{name} has no video track, or is cut short.")
-            if stream.codec_context is None:
+            if stream.cctx is None:
                 raise InputError(
                     f"{name} uses a video codec that cannot be decoded; save it as H.264 or FFV1."
                 )
-            check_size(name, stream.width, stream.height)
-            stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
-            stream.thread_type = "AUTO"
+            check_size(name, stream.cctx.width, stream.cctx.height)
+            stream.cctx.options = {"max_pixels": str(MAX_PIXELS)}
+            stream.cctx.thread_type = "AUTO"
             yield container, stream
 
     def _decode(self, container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:

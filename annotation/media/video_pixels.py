@@ -2,7 +2,6 @@
 
 import threading
 from dataclasses import dataclass
-from fractions import Fraction
 
 import av
 import cv2
@@ -35,7 +34,7 @@ class PictureLayout:
     white_level: int
 
     @classmethod
-    def of(cls, frame: av.VideoFrame, pixel_aspect: Fraction | None) -> PictureLayout:
+    def of(cls, frame: av.VideoFrame, pixel_aspect: av.AVRational) -> PictureLayout:
         aspect = float(pixel_aspect or 1)
         # Always stretch and never shrink, so that no detail is lost.
         square = round(frame.width * max(aspect, 1)), round(frame.height / min(aspect, 1))

@@ -18,11 +18,11 @@ def write_h264(path: Path, pictures: Iterable[tuple[int, NDArray[np.uint8]]], fp
     with av.open(path, "w") as container:
         # A faster preset lets a slowly turning texture lag behind, by half a degree on a small grain.
         stream: VideoStream = container.add_stream("libx264", rate, {"crf": "15", "preset": "veryfast"})
-        stream.pix_fmt, stream.codec_context.colorspace = "yuv420p", _BT601
-        stream.thread_count = 1  # The same pictures then give the same bytes on any number of cores.
+        stream.cctx.pix_fmt, stream.cctx.colorspace = "yuv420p", _BT601
+        stream.cctx.thread_count = 1  # The same pictures then give the same bytes on any number of cores.
         for done, (tick, rgb) in enumerate(pictures):
             if done == 0:
-                stream.height, stream.width = rgb.shape[:2]
+                stream.cctx.height, stream.cctx.width = rgb.shape[:2]
             frame = av.VideoFrame.from_ndarray(rgb, "rgb24")
             frame.pts, frame.time_base = tick, 1 / rate
             container.mux(stream.encode(frame))

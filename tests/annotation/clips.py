@@ -40,10 +40,10 @@ def write_clip(
     """`store` changes each picture on its way into the file, and `tag(stream)` says how to undo that."""
     with av.open(path, "w", options=container_options) as container:
         stream = container.add_stream(codec, rate, options or {})
-        stream.height, stream.width = store(picture(0)).shape[:2]
-        stream.pix_fmt = pix_fmt
+        stream.cctx.height, stream.cctx.width = store(picture(0)).shape[:2]
+        stream.cctx.pix_fmt = pix_fmt
         if times_ms:
-            stream.codec_context.time_base = Fraction(1, 1000)
+            stream.cctx.time_base = Fraction(1, 1000)
         if tag:
             tag(stream)
         sound = container.add_stream("aac", 8000, layout="mono") if sound_s else None

@@ -87,9 +87,18 @@ def test_rotation_tags_are_applied_once(tmp_path, turns, mirrored):
     assert np.abs(frame.rgb().astype(int) - picture(5)).mean() < 5
 
 
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".avi"])
+def test_a_title_in_another_encoding_does_no_harm(tmp_path, suffix):
+    tag = {"title": "TITLE.", "handler_name": "TITLE."}
+    path = write_clip(tmp_path / f"camera{suffix}", 8, tag=lambda stream: stream.metadata.update(tag))
+    assert b"TITLE." in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"TITLE.", "砂粒子".encode("gbk")))
+    assert [number_of(frame.gray()) for frame in open_source(path).frames()] == list(range(8))
+
+
 def test_anamorphic_video_gets_square_pixels(tmp_path):
     def tag(stream):
-        stream.codec_context.sample_aspect_ratio = Fraction(2)
+        stream.cctx.sample_aspect_ratio = Fraction(2)
 
     source = open_source(write_clip(tmp_path / "dv.avi", 8, "mpeg4", store=lambda rgb: rgb[:, ::2], tag=tag))
     assert (source.width_px, source.height_px) == (WIDTH, HEIGHT)

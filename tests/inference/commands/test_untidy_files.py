@@ -68,7 +68,7 @@ def interlaced(folder):
 
 def anamorphic(folder):
     def tag(stream):
-        stream.codec_context.sample_aspect_ratio = Fraction(4, 3)
+        stream.cctx.sample_aspect_ratio = Fraction(4, 3)
 
     def squeeze(grey, _):
         return cv2.resize(grey, (180, 200), interpolation=cv2.INTER_AREA)
