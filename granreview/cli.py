@@ -7,6 +7,9 @@ from difflib import get_close_matches
 from importlib import import_module
 from typing import NoReturn
 
+lazy import django
+lazy from django.core.management import execute_from_command_line, get_commands
+
 from granreview import __version__
 from granreview.disk import is_disk_full
 from granreview.errors import InputError
@@ -77,9 +80,6 @@ def _run_command(name: str, argv: list[str]) -> None:
 
 
 def _run_django_command(name: str, argv: list[str]) -> None:
-    import django
-    from django.core.management import execute_from_command_line, get_commands
-
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "granreview.settings")
     django.setup()
     if name not in (*get_commands(), "help"):

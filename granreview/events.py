@@ -9,6 +9,7 @@ from asgiref.sync import async_to_sync
 from channels.layers import get_channel_layer
 from django.db import connection, transaction
 from django.db.models import QuerySet
+lazy from redis import RedisError
 
 from granreview.models import Event, Project, User
 from granreview.prepared import prepared
@@ -41,8 +42,6 @@ def socket_group(project_id: int) -> str:
 
 def _wake_through_redis(project_id: int) -> None:
     async def send(layer: Any) -> None:
-        from redis import RedisError
-
         with suppress(RedisError, OSError):  # Sockets also look by themselves.
             async with asyncio.timeout(WAKE_WITHIN_S):
                 await layer.group_send(socket_group(project_id), {"type": "wake"})

@@ -2,6 +2,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from granreview.spinner import spinner
+lazy from annotation.formats.converting import convert
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -13,7 +14,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     with spinner("Converting"):
-        from annotation.formats.converting import convert
-
         notes = convert(arguments.source, arguments.to, arguments.out, arguments.encoding)
     print(*notes, sep="\n")

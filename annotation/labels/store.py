@@ -3,6 +3,7 @@
 import secrets
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import batched
 from typing import Any, NamedTuple
 
 from django.db import transaction
@@ -81,8 +82,7 @@ def lock_frame(video: Video, frame: int) -> LabelledFrame:
 
 
 def _in_groups(ids: Iterable[str]) -> list[list[str]]:
-    listed = list(ids)
-    return [listed[start : start + _IDS_IN_A_QUERY] for start in range(0, len(listed), _IDS_IN_A_QUERY)]
+    return [list(group) for group in batched(ids, _IDS_IN_A_QUERY, strict=False)]
 
 
 @prepared

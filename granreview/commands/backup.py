@@ -5,6 +5,7 @@ from pathlib import Path
 
 from granreview.commands.site import add_data_argument, open_site
 from granreview.spinner import spinner
+lazy from granreview.backup import back_up
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,8 +17,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     with spinner("Backing up"):
         open_site(arguments)
-
-        from granreview.backup import back_up
-
         back_up(arguments.out, arguments.project)
     print(f"Backed up to {arguments.out}")

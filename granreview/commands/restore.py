@@ -5,6 +5,8 @@ from pathlib import Path
 
 from granreview.commands.site import add_data_argument, open_site
 from granreview.spinner import spinner
+lazy from granreview.backup import restore
+lazy from granreview.project_import import import_project
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,9 +23,6 @@ def run(arguments: Namespace) -> None:
         return
     with spinner("Restoring"):
         open_site(arguments)
-
-        from granreview.backup import restore
-
         restore(arguments.backup)
     print("Restored. Start the server on this data folder with `granreview serve`.")
 
@@ -31,9 +30,6 @@ def run(arguments: Namespace) -> None:
 def _add_project(arguments: Namespace) -> None:
     with spinner("Importing"):
         open_site(arguments)
-
-        from granreview.project_import import import_project
-
         imported = import_project(arguments.backup, arguments.project)
     print(f"Imported {imported.project.name} as project {imported.project.pk}.")
     if imported.known_people:

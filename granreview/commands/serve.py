@@ -4,9 +4,18 @@ import os
 import socket
 from argparse import ArgumentParser, Namespace
 
+lazy from django.conf import settings
+lazy from filelock import FileLock, Timeout
+
 from granreview.commands.site import add_data_argument, add_gpu_argument, open_site
 from granreview.errors import InputError
 from granreview.server.web import free_port
+lazy from granreview.accounts import needs_setup, setup_token
+lazy from granreview.backup import migrate
+lazy from granreview.jobs import Queue
+lazy from granreview.server import memory
+lazy from granreview.server.residents import RESIDENTS
+lazy from granreview.server.supervisor import Service, Supervisor
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -25,15 +34,6 @@ def run(arguments: Namespace) -> None:
     if host not in LOOPBACK:
         os.environ.setdefault("GRANREVIEW_ALLOWED_HOSTS", "*")  # Colleagues know this machine by many names.
     open_site(arguments)
-
-    from django.conf import settings
-    from filelock import FileLock, Timeout
-
-    from granreview.backup import migrate
-    from granreview.jobs import Queue
-    from granreview.server import memory
-    from granreview.server.residents import RESIDENTS
-    from granreview.server.supervisor import Service, Supervisor
 
     services = [Service("web server", "granreview.server.web.serve", (host, port), memory.ENV)]
     services += [Service(f"{name} process", call, essential=False) for name, call in RESIDENTS.items()]
@@ -58,10 +58,6 @@ def _answers(host: str, port: int) -> bool:
 
 
 def _greet(host: str, port: int) -> None:
-    from django.conf import settings
-
-    from granreview.accounts import needs_setup, setup_token
-
     name = socket.gethostname() if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
     url = settings.PUBLIC_URL or f"http://{name}:{port}"
     lines = [f"Data is kept in {settings.DATA_DIR}", f"GranReview is running at {url} (Ctrl+C stops it)."]

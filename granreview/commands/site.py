@@ -4,6 +4,10 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+lazy import django
+lazy from django.conf import settings
+lazy from django.db import DatabaseError, connection
+
 from granreview.disk import is_disk_full, release_reserve
 from granreview.errors import DISK_FULL, InputError
 
@@ -27,10 +31,6 @@ def open_site(arguments: Namespace) -> None:
     if arguments.data:
         os.environ["GRANREVIEW_DATA"] = str(arguments.data.expanduser().resolve())
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "granreview.settings")
-
-    import django
-    from django.conf import settings
-    from django.db import DatabaseError, connection
 
     django.setup()
     try:

@@ -2,8 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 
+lazy from django.conf import settings
+
 from granreview.commands.site import add_data_argument, add_gpu_argument, open_site
 from granreview.errors import InputError
+lazy from granreview.backup import pending_migrations
+lazy from granreview.jobs import Queue
+lazy from granreview.server.supervisor import Supervisor
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,12 +24,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     open_site(arguments)
-
-    from django.conf import settings
-
-    from granreview.backup import pending_migrations
-    from granreview.jobs import Queue
-    from granreview.server.supervisor import Supervisor
 
     if pending_migrations():
         raise InputError("The database is empty or from an older version; start `granreview serve` first.")

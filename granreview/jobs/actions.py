@@ -13,6 +13,7 @@ from granreview.events import record_event
 from granreview.jobs.registry import KINDS, Queue
 from granreview.jobs.serializers import JobSerializer
 from granreview.models import Event, Job, Project, User
+lazy from granreview.celery import app
 
 logger = logging.getLogger(__name__)
 State = Job.State
@@ -37,8 +38,6 @@ def send_to_worker(job: Job) -> None:
     """If the broker is down or loses the message, the reconciler sends it again."""
 
     def send() -> None:
-        from granreview.celery import app
-
         queue = KINDS[job.kind].queue.value
         try:
             app.send_task("take_jobs", [queue], queue=queue, retry=False)

@@ -5,6 +5,8 @@ import sys
 from importlib.abc import MetaPathFinder
 from typing import Any
 
+lazy import pyarrow as pa
+
 # Read as the process starts. By default each thread keeps a heap of its own, and Arrow keeps another.
 ENV = {
     "MALLOC_ARENA_MAX": "2",
@@ -20,8 +22,6 @@ class _WithoutPandas(MetaPathFinder):
 
 def keep_arrow_from_pandas() -> None:
     """Arrow imports pandas, 45 MB of it, just to see whether a NumPy array is a Series. It tries once."""
-    import pyarrow as pa
-
     sys.meta_path.insert(0, finder := _WithoutPandas())
     pa.array([0])
     sys.meta_path.remove(finder)

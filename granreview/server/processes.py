@@ -9,6 +9,8 @@ import time
 from contextlib import suppress
 
 import psutil
+lazy import django
+lazy from django.utils.module_loading import import_string
 
 # What a child hears when it is asked to stop. On Windows, `terminate` would give it no time to tidy up.
 STOP_SIGNAL = getattr(signal, "SIGBREAK", signal.SIGTERM)
@@ -67,9 +69,6 @@ def _end_with(parent_pid: int) -> None:
 
 def _main(parent_pid: str, function: str, *arguments: str) -> None:
     threading.Thread(target=_end_with, args=[int(parent_pid)], daemon=True).start()
-
-    import django
-    from django.utils.module_loading import import_string
 
     django.setup()
     import_string(function)(*arguments)

@@ -19,6 +19,7 @@ from inference.assist.jobs import model_of, video_of
 from inference.assist.proposals import polygon_shape, save_proposals, settled_shapes
 from inference.engine.segment import load_segmenter
 from inference.runs.progress import reporter
+lazy from inference.engine.segment.sam import estimate_grain_px, propose_all
 
 _MARGIN_PX = 64  # Round a region, so that a grain on its edge is seen whole.
 
@@ -65,8 +66,6 @@ def propose(context: JobContext) -> None:
 def _with_sam(
     context: JobContext, rgb: NDArray[np.uint8], outlined: list[Instance], smallest_px: float
 ) -> list[NDArray[np.float64]]:
-    from inference.engine.segment.sam import estimate_grain_px, propose_all
-
     grain_px = context.params["grain_px"]
     if grain_px is None and len(outlined) >= 3:
         # People outline the large grains first, so what they drew may only lower the estimate.

@@ -11,7 +11,7 @@ from contextlib import suppress
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Connection, Listener
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -22,9 +22,8 @@ from granreview.replacing import replacing
 from inference.assist import link
 from inference.assist.encoder import Encoder
 from inference.engine.segment.sam_masks import Tile, click_tiles
-
-if TYPE_CHECKING:
-    from inference.engine.segment.sam_model import Embedding
+lazy from inference.engine.segment.sam import Prompt, load_sam, outline_from
+lazy from inference.engine.segment.sam_model import Embedding
 
 logger = logging.getLogger(__name__)
 
@@ -43,8 +42,6 @@ class Assistant:
     def _encode(self, key: tuple[str, int, Levels, Tile]) -> Embedding:
         if self._status["state"] != "ready":
             self._status = {"state": "loading", "detail": "Loading SAM; the first time, it downloads 150 MB."}
-        from inference.engine.segment.sam import load_sam
-
         try:
             sam = load_sam()
         except InputError as error:
@@ -77,8 +74,6 @@ class Assistant:
         # Leaves the import to the encoder's thread: two at once can deadlock.
         if self._status["state"] != "ready":
             embedding_of(click_tiles((size_px[0], size_px[1]))[0])
-        from inference.engine.segment.sam import Prompt, outline_from
-
         outline_px, score = outline_from(Prompt(**prompt), (size_px[0], size_px[1]), embedding_of)
         return {"points": outline_px.round(2).tolist() if len(outline_px) >= 3 else [], "score": score}
 

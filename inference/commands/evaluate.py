@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from granreview.spinner import spinner
+lazy from inference.engine.evaluate import evaluate
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,8 +19,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     with spinner("Scoring"):
-        from inference.engine.evaluate import evaluate
-
         report = evaluate(arguments.truth, arguments.result, arguments.encoding)
     worst = [{key: value for key, value in asdict(one).items() if key != "drawing"} for one in report.worst]
     print(json.dumps(asdict(report.scores) | {"worst_frames": worst, "notes": report.notes}, indent=2))

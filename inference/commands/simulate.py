@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import get_args
 
 from inference.engine.simulate.options import Motion, Shape, SimulateOptions
+lazy from inference.commands.bars import progress_bars
+lazy from inference.engine.simulate import simulate
 
 _NUMBERS: list[tuple[str, type, str]] = [
     ("width_px", int, "picture width"),
@@ -47,9 +49,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from inference.commands.bars import progress_bars
-    from inference.engine.simulate import simulate
-
     options = SimulateOptions(
         **{field.name: getattr(arguments, field.name) for field in fields(SimulateOptions)}
     )

@@ -7,14 +7,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from granreview.errors import InputError
+# The web server imports this module, and pandas would add 30 MB to it.
+lazy import pandas as pd
+lazy from pandas.errors import ParserError
 
-if TYPE_CHECKING:  # The web server imports this module, and pandas would add 30 MB to it.
-    import pandas as pd
+from granreview.errors import InputError
 
 MAX_FILE_BYTES = 300 * 2**20
 _HEAD_LINES = 200
@@ -58,8 +58,6 @@ def _aligned(layout: Layout, name: str) -> Layout:
 
 def read_columns(path: Path, name: str, wanted: list[str]) -> pd.DataFrame:
     """The wanted columns as numbers, indexed by line number."""
-    import pandas as pd
-
     layout = find_layout(path, name)
     places = {_place_of(column, layout.columns, name): column for column in wanted}
     header = [layout.columns[place] for place in places]
@@ -109,8 +107,6 @@ class _Numbers:
         self.surely_decimal: set[str] = set()
 
     def parse(self, cells: pd.Series) -> pd.Series:
-        import pandas as pd
-
         for mark in ".,":
             marked = cells[cells.str.contains(mark, regex=False)]
             if len(marked):
@@ -159,8 +155,6 @@ def _layout(head: list[str], delimiter: str) -> Layout | None:
 
 @contextmanager
 def _reading(name: str) -> Iterator[None]:
-    from pandas.errors import ParserError
-
     try:
         yield
     except UnicodeError as error:

@@ -4,8 +4,12 @@ import os
 import shutil
 from pathlib import Path
 
+lazy from huggingface_hub import hf_hub_download
+lazy from safetensors.torch import save_file
+
 from granreview.errors import InputError
 from granreview.replacing import replacing
+lazy from inference.engine.published.backbone import download_coco
 
 FOLDER_VARIABLE = "GRANREVIEW_WEIGHTS"
 SAM = "facebook/sam2.1-hiera-tiny"
@@ -40,15 +44,9 @@ def missing(weights: str, place: str) -> InputError:
 
 
 def fetch(weights: str, root: Path) -> None:
-    from huggingface_hub import hf_hub_download
-
     folder = root / weights
     folder.mkdir(parents=True, exist_ok=True)
     if weights == COCO:
-        from safetensors.torch import save_file
-
-        from inference.engine.published.backbone import download_coco
-
         with replacing(folder / FILE) as partial:
             save_file(download_coco(), partial)
     else:

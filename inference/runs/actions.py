@@ -23,6 +23,8 @@ from granreview.models import Job, Project, User
 from inference.engine.options import METHODS, TrainOptions, choose_tracker, run_name
 from inference.runs.models import Run, TrainedModel
 from inference.runs.signals import run_deleting
+lazy from inference.engine.model_file import read_info
+lazy from inference.engine.training import check_training
 
 
 @transaction.atomic
@@ -41,8 +43,6 @@ def start_training(
 
     `published` are the `preset`, `settings` and `allow_long` of `TrainOptions`.
     """
-    from inference.engine.training import check_training
-
     method = method or (start_from.method if start_from else METHODS[0])
     if start_from and not start_from.ready:
         raise InputError(f"{start_from.name} has not finished training, so it cannot be fine-tuned.")
@@ -83,8 +83,6 @@ def _next_name(project: Project) -> str:
 @transaction.atomic
 def store_model(model: TrainedModel, actor: User | None, file: Path) -> None:
     """Move `file`, which lies on the data folder's disk, into place and mark the model ready."""
-    from inference.engine.model_file import read_info
-
     info = read_info(file)
     for field in ("method", "labels", "grain_px", "steps", "training_f1", "model_made_labels"):
         setattr(model, field, getattr(info, field))

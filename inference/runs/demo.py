@@ -1,6 +1,8 @@
 """The demo project: a simulated clip with labelled frames, which trains and analyses by itself."""
 
 from django.db import transaction
+lazy import numpy as np
+lazy import pyarrow as pa
 
 from annotation.models import Video
 from granreview.jobs import JobContext, start_job
@@ -8,6 +10,12 @@ from granreview.models import Job, User
 from granreview.projects import create_project
 from inference.runs.actions import start_run, start_training
 from inference.runs.progress import reporter
+lazy from annotation.imports.actions import import_folder_now
+lazy from annotation.videos.actions import set_calibration
+lazy from annotation.videos.ingest import Footage, prepare, save
+lazy from inference.engine.measure import MeasureSettings, write_measurements_csv
+lazy from inference.engine.results import OUTLINE_POINTS, POSES, grains_table
+lazy from inference.engine.simulate import DEMO, simulate
 
 TRAINING_STEPS = 250  # Enough for these clean grains, and keeps the first visit short.
 
@@ -21,11 +29,6 @@ def start_demo(actor: User) -> Job:
 
 
 def fill_demo_project(context: JobContext) -> None:
-    from annotation.imports.actions import import_folder_now
-    from annotation.videos.actions import set_calibration
-    from annotation.videos.ingest import Footage, prepare, save
-    from inference.engine.simulate import DEMO, simulate
-
     project, actor = context.job.project, context.job.created_by
     simulate(context.scratch, DEMO, reporter(context))
     footage = Footage("Shaken tray", Video.Kind.VIDEO, [context.scratch / "clip.mp4"])
@@ -43,12 +46,6 @@ def compile_measuring(context: JobContext) -> None:
 
     The compiled code is cached on disk, so the first curve and download need not wait for it.
     """
-    import numpy as np
-    import pyarrow as pa
-
-    from inference.engine.measure import MeasureSettings, write_measurements_csv
-    from inference.engine.results import OUTLINE_POINTS, POSES, grains_table
-
     frames = np.arange(30)
     columns = dict.fromkeys(POSES.names, np.ones_like(frames)) | {"frame": frames, "time_s": frames / 30}
     turn = np.linspace(0, 2 * np.pi, OUTLINE_POINTS, endpoint=False)

@@ -1,5 +1,4 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from django.db import models
 
@@ -7,9 +6,7 @@ from annotation.models import Dataset, Video
 from granreview.jobs.scratch import kept_of
 from granreview.models import Binnable, Job, Project, User
 from granreview.models.numbering import Numbering
-
-if TYPE_CHECKING:
-    from inference.engine.results import Result
+lazy from inference.engine.results import Result
 
 
 class TrainedModel(Binnable):
@@ -104,8 +101,6 @@ class Run(Binnable):
 
     def result(self) -> Result:
         """What the engine found, without reviewers' edits. Most callers want `tracks_of(run)` instead."""
-        from inference.engine.results import Result
-
         live = not self.finished and self.job
         return Result(live_folder(live) if live else self.folder)
 

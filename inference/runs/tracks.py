@@ -1,15 +1,13 @@
 """The one way to read a run, so that the viewer, the curves and every download agree."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
+
+lazy import pyarrow as pa
 
 from inference.runs.models import Run
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-    from inference.engine.measure import MeasureSettings
-    from inference.engine.results import Result, Summary
+lazy from inference.engine.measure import MeasureSettings
+lazy from inference.engine.results import Result, Summary
 
 
 class Tracks(Protocol):

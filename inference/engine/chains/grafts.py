@@ -16,6 +16,7 @@ from inference.engine.chains.joining import REGISTRATION_SD_DEG, REGISTRATION_SD
 from inference.engine.chains.tracklets import ROW, Rows
 from inference.engine.progress import OnProgress, Progress
 from inference.engine.results import Doubt
+lazy from inference.engine.track.follow import follow_outlines
 
 PATIENCE = 5  # Frames in a row in which it may be lost.
 SURE_MATCH = 0.6
@@ -99,8 +100,6 @@ class _Follower:
 
     def poses(self, direction: int) -> list[Pose]:
         """Until it is lost, or meets a track; the queue then proposes to merge the two."""
-        from inference.engine.track.follow import follow_outlines
-
         count, found, last_seen = self.chains.tracklets.summary.frame_count, [], self.frame
         frames = frames_between(self.source, self.frame, count - 1 if direction > 0 else 0)
         stage, total = (

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from annotation.formats.geometry import polygon_centre_px
 from inference.engine.chains.chain import Points, pairs, turned
+lazy from inference.engine.track.follow import register_pieces
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,6 @@ def register(
     question: Question, before: NDArray[Any], after: NDArray[Any], corners: tuple[complex, complex] = (0, 0)
 ) -> Registration | None:
     """`corners` says where the two grey pictures begin, if they are crops."""
-    from inference.engine.track.follow import register_pieces
-
     outline_px, near = pairs(question.outline - corners[0]), question.near - corners[1]
     x_px, y_px, turn_deg, match = register_pieces(before, outline_px, after, (near.real, near.imag))
     arm = question.point - corners[0] - complex(*polygon_centre_px(outline_px))

@@ -4,6 +4,8 @@ import threading
 from collections.abc import Callable
 from typing import Any, cast
 
+lazy from inference.engine import jit
+
 _preparing = threading.RLock()
 
 
@@ -17,8 +19,6 @@ class _Deferred:
 
     def _prepared(self) -> Any:
         with _preparing:
-            from inference.engine import jit
-
             if self._kernel is None:
                 # numba finds the kernels that this one calls among its module's names.
                 names = self._function.__globals__

@@ -1,12 +1,15 @@
 """Simulated trajectories, measured exactly as the experiment's are."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import scipy  # Loads each part on first use, which keeps the web server small.
 from numpy.typing import NDArray
+
+# The web server imports this module, and pandas would add 30 MB to it.
+lazy import pandas as pd
 
 from granreview.errors import InputError
 from inference.engine.measure.bed.records import Bed
@@ -18,9 +21,6 @@ from inference.engine.measure.settings import MeasureSettings
 from inference.engine.measure.survey import survey_tracks
 from inference.engine.number_table import read_columns
 from inference.engine.results import OUTLINE_POINTS, POSES, grains_table
-
-if TYPE_CHECKING:  # The web server imports this module, and pandas would add 30 MB to it.
-    import pandas as pd
 
 _MM = {"m": 1000, "cm": 10, "mm": 1, "um": 0.001}
 _SECONDS = {"s": 1, "ms": 0.001, "us": 1e-6}
@@ -47,8 +47,6 @@ class DemMapping(Document):
 
 def read_trajectories(path: Path, name: str, mapping: DemMapping) -> pd.DataFrame:
     """Columns particle, time_s, x_mm, y_mm, angle_deg and diameter_mm, by particle and time."""
-    import pandas as pd
-
     chosen = [mapping.time, mapping.particle, mapping.x, mapping.y, mapping.angle, mapping.size]
     wanted = [column for column in chosen if column is not None]
     if len(set(wanted)) < len(wanted):

@@ -11,6 +11,7 @@ from inference.engine.measure.calibration import Reference
 from inference.engine.measure.geometry import Geometry, Points, upright
 from inference.engine.measure.settings import MeasureSettings
 from inference.engine.progress import OnProgress, Progress, ignore_progress
+lazy from inference.engine.track.follow import follow_outlines  # Most callers need none of the tracker.
 
 
 def follow_rig(
@@ -26,8 +27,6 @@ def follow_rig(
     settings = replace(settings, calibration=calibration)
     if calibration.reference is None:
         return settings
-    from inference.engine.track.follow import follow_outlines  # Most callers need none of the tracker.
-
     first = calibration.reference.frame
     outlines = [np.array(outline, np.float64) for outline in calibration.reference.outlines_px]
     poses = []

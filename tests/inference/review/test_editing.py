@@ -137,7 +137,7 @@ def test_following_that_failed_is_not_proposed_again(desk, scene, run_jobs, monk
     desk = Desk(desk.client, sealed_run(desk.run.video, tables))
     run_jobs()
     [proposed] = [each for each in desk.suspects() if each["tracks"] == [grain]]
-    monkeypatch.setattr("inference.engine.track.follow.follow_outlines", lambda *_: iter(()))
+    monkeypatch.setattr("inference.engine.chains.grafts.follow_outlines", lambda *_: iter(()))
     desk.post("follow", edit=proposed["edit"])
     [job] = run_jobs()
     [left] = [each for each in desk.suspects() if each["tracks"] == [grain]]
