@@ -1,5 +1,7 @@
 """Where the networks run, and in which precision."""
 
+from functools import cache
+
 import torch
 
 
@@ -7,6 +9,7 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+@cache
 def fast_dtype(device: torch.device) -> torch.dtype:
     """bfloat16 where the hardware has it; emulated, it is slower than float32."""
     if device.type == "cuda":

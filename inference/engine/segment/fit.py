@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from inference.engine.segment.device import best_device, mixed_precision
+from inference.engine.segment.muon import Muon
 from inference.engine.segment.targets import UNIT_WEIGHT
 
 # Given a batch size: the network's inputs, and targets (N, h, w, 4) as in `Example`.
@@ -33,8 +34,8 @@ def fit(network: nn.Module, batches: Batches, batch_size: int, steps: int, rate:
     network.to(device)
     matrices = [weight for weight in network.parameters() if weight.ndim == 2]
     others = [weight for weight in network.parameters() if weight.ndim != 2]
-    optimisers = [
-        torch.optim.Muon(matrices, lr=MATRIX_RATE * rate, weight_decay=0.1, momentum=0.9, ns_steps=4),
+    optimisers: list[torch.optim.Optimizer] = [
+        Muon(matrices, MATRIX_RATE * rate),
         torch.optim.AdamW(others, lr=OTHER_RATE * rate, weight_decay=0, fused=True),
     ]
 
