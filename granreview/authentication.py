@@ -15,7 +15,7 @@ class SessionAuthentication(authentication.SessionAuthentication):
         return "Bearer"
 
 
-class SessionAuthenticationScheme(SessionScheme):  # type: ignore[no-untyped-call]
+class SessionAuthenticationScheme(SessionScheme):
     target_class = "granreview.authentication.SessionAuthentication"
 
 

@@ -20,8 +20,8 @@ class _Slot(Expression):
         super().__init__(Field())
         self.index = index
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (self,)
 
 
 def prepared[**Values, Row](build: Callable[Values, QuerySet[Any, Row]]) -> Callable[Values, list[Row]]:

@@ -36,8 +36,8 @@ class VideoFile:
             if first is None:
                 raise InputError(f"{path.name} holds no frames.")
             self._layout = PictureLayout.of(first, stream.sample_aspect_ratio)
-            self.rate = Fraction(stream.guessed_rate or stream.average_rate or 25)
-            self._tick_s = Fraction(stream.time_base or 1)
+            self.rate = _fraction(stream.guessed_rate or stream.average_rate, unknown=25)
+            self._tick_s = _fraction(stream.time_base, unknown=1)
             # AVI stores no presentation times, and those that FFmpeg makes up for B-frames are out of order.
             self._has_clock = not (container.format.name == "avi" and stream.cctx.has_b_frames)
             estimate = stream.frames or round(_declared_duration_s(container, stream) * self.rate)
@@ -174,6 +174,10 @@ class VideoFile:
         slack_s = max(0.2, 5 / (stream.average_rate or 25)) + max(0, origin * tick_s)
         if reached_s < _declared_duration_s(container, stream) - slack_s:
             raise damage("cut short")
+
+
+def _fraction(ratio: av.AVRational, unknown: int) -> Fraction:
+    return Fraction(ratio.numerator, ratio.denominator) if ratio else Fraction(unknown)
 
 
 def _declared_duration_s(container: InputContainer, stream: av.VideoStream) -> float:

@@ -36,7 +36,7 @@ def read_proxy(path: Path, fps: int, frames: Iterable[int]) -> Iterator[tuple[in
             if frame // _PROXY_GOP > (position + 1) // _PROXY_GOP:
                 container.seek(int((frame + 0.5) / fps / stream.time_base), stream=stream)
                 decoded = container.decode(stream)
-            picture = next(each for each in decoded if round(each.time * fps) >= frame)
+            picture = next(each for each in decoded if round((each.time or 0) * fps) >= frame)
             position = frame
             yield frame, np.asarray(picture.to_ndarray(format="bgr24"), np.uint8)
 

@@ -10,7 +10,7 @@ from inference.engine.simulate.options import SimulateOptions
 
 DIRECTIONS = 128
 _ANGLES = np.linspace(0, 2 * np.pi, DIRECTIONS, endpoint=False)
-_UNIT = np.exp(1j * _ANGLES)
+_UNIT: NDArray[np.complex128] = np.exp(1j * _ANGLES)
 
 # The darkest and lightest colour of each kind of rock. Even rows are dark rocks, odd rows pale.
 _ROCKS = np.array(
@@ -51,7 +51,7 @@ def make_grains(diameters_px: NDArray[np.float64], options: SimulateOptions) -> 
     colours = _ROCKS[rocks] * rng.uniform(0.9, 1.08, (count, 1, 1)) + rng.normal(0, 3, (count, 1, 3))
     squares = [_surface(grain, options.textured, rng) for grain in radii]
     return Grains(
-        outlines=radii * _UNIT,
+        outlines=_UNIT * radii,
         diameters_px=diameters_px,
         labels=labels,
         colours=colours.astype(np.float32),

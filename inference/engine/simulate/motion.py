@@ -139,6 +139,7 @@ class _Contacts:
 
     def _off_walls(self, xy: NDArray[np.complex128], turn: NDArray[np.float64]) -> NDArray[np.complex128]:
         low, high = _box_px(self.options)
+        walls: list[tuple[NDArray[np.complex128], complex | NDArray[np.complexfloating]]]
         walls = [(np.full(len(xy), 1j**side), at) for side, at in enumerate([high, high, low, low])]
         if self.options.motion == "turntable":
             outward = np.exp(1j * np.angle(xy - centre_px(self.options)))
