@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import cv2
+lazy import torch
 
 from annotation.media import FrameSource
 from granreview import __version__
@@ -21,6 +22,8 @@ from inference.engine.results import Notice, Result, ResultWriter, Summary
 from inference.engine.segment import load_segmenter
 from inference.engine.threads import sharing_cores
 from inference.engine.track.stream import track_rigid
+lazy from inference.engine.published.stream import track_published
+lazy from inference.engine.self_labelling import train_without_labels
 
 MODEL_MADE = Notice(
     "model_made_labels",
@@ -63,8 +66,6 @@ def analyse(
         raise InputError("Settings belong to the published methods, not to the rigid one.")
     writer, grain_px = ResultWriter(folder, _digest(source, model, options)), options.grain_px
     if model is None:
-        from inference.engine.self_labelling import train_without_labels
-
         model = writer.work / "model.safetensors"
         if not model.exists():
             train_without_labels(source, model, grain_px, on_progress)
@@ -77,8 +78,6 @@ def analyse(
         with _cores_for_tracking(info.network):
             frame_count, grains = track_rigid(source, segmenter, writer, options, on_progress)
     else:
-        from inference.engine.published.stream import track_published
-
         frame_count, grains = track_published(
             source, segmenter, tracker, settings, writer, options, on_progress
         )
@@ -98,8 +97,6 @@ def analyse(
 
 @contextmanager
 def _cores_for_tracking(network: str) -> Iterator[None]:
-    import torch
-
     with ExitStack() as stack:
         stack.enter_context(sharing_cores(cv2.getNumThreads, cv2.setNumThreads))
         if network == "light":  # Any other takes most of the time, and needs every core.

@@ -9,6 +9,8 @@ from inference.engine.model_file import ModelInfo, read_info
 from inference.engine.options import METHODS, PRESETS, TrainOptions
 from inference.engine.progress import OnProgress, ignore_progress
 from inference.engine.published.settings import preset_settings
+lazy from inference.engine.published.train import train_published
+lazy from inference.engine.segment.train_network import train_network
 
 
 def train(
@@ -19,11 +21,7 @@ def train(
 ) -> ModelInfo:
     check_training(options)
     if options.method == "rigid":
-        from inference.engine.segment.train_network import train_network
-
         return train_network(images, out, options, on_progress)
-    from inference.engine.published.train import train_published
-
     return train_published(images, out, options, on_progress)
 
 

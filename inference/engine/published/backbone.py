@@ -8,6 +8,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torchvision.models.detection import maskrcnn_resnet50_fpn
 from torchvision.ops.feature_pyramid_network import FeaturePyramidNetwork, LastLevelMaxPool
+lazy from huggingface_hub import hf_hub_download
 
 from inference.engine.published.settings import Settings
 from inference.engine.weights import COCO, FILE, IMAGENET, fetched_ahead, missing
@@ -48,8 +49,6 @@ class Backbone(nn.Module):
 
 def pretrained_weights(settings: Settings) -> dict[str, Tensor]:
     """Downloads them the first time."""
-    from huggingface_hub import hf_hub_download
-
     if settings.weights == "none":
         return {}
     name = COCO if settings.weights == "coco" else IMAGENET.format(settings.backbone)

@@ -7,6 +7,8 @@ from typing import Any
 from inference.engine.model_file import read_info
 from inference.engine.published.settings import run_settings
 from inference.engine.segment.segmentation import Segmentation, Segmenter
+lazy from inference.engine.published.detector import Detector, load_network
+lazy from inference.engine.segment.network_segmenter import load  # Only now is torch needed.
 
 __all__ = ["Segmentation", "Segmenter", "load_segmenter"]
 
@@ -24,9 +26,5 @@ def load_segmenter(
     """
     info = read_info(model)
     if info.method == "rigid":
-        from inference.engine.segment.network_segmenter import load  # Only now is torch needed.
-
         return load(model, grain_px, thorough)
-    from inference.engine.published.detector import Detector, load_network
-
     return Detector(load_network(model, info), info, grain_px, run_settings(info.settings, settings or {}))

@@ -1,7 +1,5 @@
 """What each network is fed while it learns."""
 
-from typing import TYPE_CHECKING
-
 import torch
 from torch import Tensor
 
@@ -11,9 +9,7 @@ from inference.engine.segment.device import best_device, fast_dtype
 from inference.engine.segment.fit import Batches
 from inference.engine.segment.omissions import ignore_omissions
 from inference.engine.segment.targets import Example
-
-if TYPE_CHECKING:
-    from inference.engine.segment.exact import ExactNetwork
+lazy from inference.engine.segment.exact import ExactNetwork
 
 LIGHT_CROP_PX, EXACT_CROP_PX = 160, 256
 ENCODE_BATCH = 4

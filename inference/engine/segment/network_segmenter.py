@@ -17,6 +17,7 @@ from inference.engine.segment.instances import separate_grains
 from inference.engine.segment.layers import MAP_STRIDE
 from inference.engine.segment.light import LightNetwork
 from inference.engine.segment.segmentation import Segmentation
+lazy from inference.engine.segment.exact import ExactNetwork  # transformers takes seconds to import.
 
 MAX_ZOOM = 4
 TILE_PX = {"light": 2048, "exact": 1024}  # Bounds the memory.
@@ -27,8 +28,6 @@ BATCH_TILES = {"cpu": 1, "cuda": 8}
 def build_network(kind: str, classes: int) -> nn.Module:
     if kind == "light":
         return LightNetwork(classes)
-    from inference.engine.segment.exact import ExactNetwork  # transformers takes seconds to import.
-
     return ExactNetwork(classes)
 
 

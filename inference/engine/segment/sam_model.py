@@ -8,6 +8,8 @@ import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
+lazy from transformers import Sam2Model
+lazy from transformers.utils import logging
 
 from inference.engine.segment.device import best_device, fast_dtype
 from inference.engine.segment.sam_masks import CELLS, INPUT_PX, Candidate, Tile
@@ -99,9 +101,6 @@ class Sam:
 @cache
 def load_sam() -> Sam:
     """Downloads the weights the first time."""
-    from transformers import Sam2Model
-    from transformers.utils import logging
-
     # The checkpoint is the video model's, and transformers warns at length about using a part of it.
     logging.set_verbosity_error()
     logging.disable_progress_bar()

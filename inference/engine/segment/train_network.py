@@ -4,7 +4,7 @@ import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
 import torch
@@ -22,9 +22,7 @@ from inference.engine.segment.fit import fit
 from inference.engine.segment.network_segmenter import NetworkSegmenter, build_network, load_network
 from inference.engine.segment.sam_model import load_sam
 from inference.engine.segment.targets import Labels, make_example, sort_labels
-
-if TYPE_CHECKING:
-    from inference.engine.segment.exact import ExactNetwork
+lazy from inference.engine.segment.exact import ExactNetwork
 
 SEEN_GRAIN_PX = 40  # Pictures are resized so that a typical grain is this wide.
 MAX_ZOOM = 2.0
@@ -67,7 +65,7 @@ def train_network(
     if info.network == "light":
         learner, batches = network, fresh_crops(examples, zoom_spread, options.seed)
     else:
-        exact, count = cast("ExactNetwork", network), min(info.steps, MAX_ENCODED_CROPS)
+        exact, count = cast(ExactNetwork, network), min(info.steps, MAX_ENCODED_CROPS)
         # A dataset that calls some stones background is taken at its word.
         forgiving = options.covered != "background" and not options.min_diameter_px
         learner = exact.head
