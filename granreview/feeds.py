@@ -12,7 +12,7 @@ from channels.layers import get_channel_layer
 from django.db import DatabaseError
 from django.db.models import QuerySet
 from django.utils import timezone
-from redis import RedisError
+lazy from redis import RedisError
 
 from granreview.api.events import EventSerializer
 from granreview.events import last_events, socket_group

@@ -27,6 +27,12 @@ def keep_arrow_from_pandas() -> None:
     sys.meta_path.remove(finder)
 
 
+def keep_arrow_from_the_cloud() -> None:
+    """Reading Parquet would load the clients of Amazon, Google and Azure. Arrow does without missing ones."""
+    for store in ("s3", "gcs", "azure"):
+        sys.modules.setdefault(f"pyarrow._{store}fs", None)  # type: ignore[arg-type]
+
+
 def spare_modules_from_collection() -> None:
     """Or every full collection would walk them for 90 ms, with all requests waiting. numba comes late."""
     frozen_modules = len(sys.modules)

@@ -25,6 +25,8 @@ def free_port(host: str, port: int) -> int:
 
 
 def serve(host: str, port: str) -> None:
+    memory.keep_arrow_from_the_cloud()
+
     import uvicorn
     from django.urls import get_resolver
 
