@@ -15,7 +15,7 @@ def separate_grains(
     logits: NDArray[np.float32], size_px: tuple[int, int], labels: list[str], min_area_px: float
 ) -> Segmentation:
     """`logits` is (2 + classes, h, w), and covers exactly a picture of `size_px` (width, height)."""
-    grain, depth = logits[0], cv2.convertScaleAbs(_sigmoid(logits[1]), alpha=255)
+    grain, depth = logits[0], np.asarray(cv2.convertScaleAbs(_sigmoid(logits[1]), alpha=255), np.uint8)
     basins, peaks = _flood(depth, grain > 0, SADDLE_SHARE, MIN_PEAK)
     ids, areas_px = _enlarge(_grow(basins, grain), len(peaks), cv2.resize(grain, size_px))
     kept = np.flatnonzero(areas_px[1:] >= max(min_area_px, 4)) + 1
@@ -31,7 +31,7 @@ def separate_grains(
 
 def _sigmoid(logits: NDArray[np.float32]) -> NDArray[np.float32]:
     """Several times as fast as SciPy's."""
-    return np.tanh(logits * 0.5) * 0.5 + 0.5
+    return (np.tanh(logits * 0.5) * 0.5 + 0.5).astype(np.float32, copy=False)
 
 
 @kernel
