@@ -117,7 +117,7 @@ class Sampler:
 
         rgb = cv2.warpAffine(picture.rgb, matrix(1), (side, side), borderValue=MEAN_RGB)
         numbers = cv2.warpAffine(picture.numbers, matrix(FINE), (FINE * side,) * 2, flags=cv2.INTER_NEAREST)
-        areas = np.bincount(numbers.ravel(), minlength=len(picture.areas) + 1)[1:]
+        areas = np.bincount(numbers.ravel().astype(np.intp), minlength=len(picture.areas) + 1)[1:]
         kept = np.flatnonzero(areas > np.maximum(SLIVER_SHARE * picture.areas, 4 * FINE**2))
         renumbered = np.zeros(len(areas) + 1, np.int32)
         renumbered[kept + 1] = np.arange(1, len(kept) + 1)
