@@ -17,7 +17,7 @@ LEAP = np.radians(45)  # Beyond the turn that was expected.
 WILD_LEAP = np.radians(135)
 BACK_WITHIN = np.radians(25)
 BRIEF_FRAMES = 6  # After a longer gap, any angle may be true.
-SURE_SHORTFALL = 0.12
+SURE_SHORTFALL, SURE_SD = 0.12, np.radians(4)
 WEAK_MATCH, AMBIGUOUS = Doubt.WEAK_MATCH.value, Doubt.AMBIGUOUS.value
 
 GUARD = np.dtype(
@@ -28,6 +28,7 @@ GUARD = np.dtype(
         ("frame", "i8"),  # Of the last row, and of the last one with a firm angle.
         ("firm_frame", "i8"),
         ("angle", "f8"),
+        ("angle_sd", "f8"),
         ("spin", "f8"),  # A frame.
         ("leapt", "f8"),  # The sum of its leaps.
         ("shaky_rows", "f8"),
@@ -67,6 +68,8 @@ def _note_step(row: np.void, guard: np.void) -> None:
     if guard["started"]:
         surprise = step - guard["spin"] * min(gap, BRIEF_FRAMES)
         unsure = row["doubt"] or gap > 1 or row["shortfall"] > SURE_SHORTFALL or _astray(guard["leapt"])
+        # A grain with little to hold its angle matches well at a wrong one too.
+        unsure = unsure or guard["angle_sd"] > SURE_SD or row["angle_sd"] > SURE_SD
         if abs(surprise) > (LEAP if unsure else WILD_LEAP):
             guard["leapt"] += surprise
             row["doubt"] |= AMBIGUOUS
@@ -77,6 +80,7 @@ def _note_step(row: np.void, guard: np.void) -> None:
         if guard["wobble"] > SUSPECT_WOBBLE:
             row["doubt"] |= WEAK_MATCH
     guard["started"], guard["firm_frame"], guard["angle"] = True, row["frame"], row["pose"][2]
+    guard["angle_sd"] = row["angle_sd"]
 
 
 @kernel

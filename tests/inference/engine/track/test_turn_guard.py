@@ -35,6 +35,11 @@ def test_a_sharp_knock_that_matches_well_is_kept():
     np.testing.assert_allclose(guarded([0, 1, 2, 62, 100], shortfall=0)[0], [0, 1, 2, 62, 100])
 
 
+def test_the_same_knock_is_not_believed_of_an_angle_that_was_hardly_held():
+    found, suspect = guarded([0, 1, 2, 62, 63], sds_deg=[3, 4, 5, 3, 3], shortfall=0)
+    assert np.isnan(found[3:]).all() and suspect[3]
+
+
 def test_a_grain_may_turn_while_it_is_hidden():
     np.testing.assert_allclose(guarded([0, 1, 91, 92], frames=[0, 1, 50, 51])[0], [0, 1, 91, 92])
 
