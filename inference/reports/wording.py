@@ -102,7 +102,7 @@ def _rate(calibration: Calibration, clock: Clock) -> str:
         return "Unknown"
     rate = figure(clock.capture_fps, "frames/s")
     if calibration.capture_fps is None:
-        return f"{rate}, taken from the file and not confirmed"
+        return f"{rate}, not confirmed: taken from the file"
     differs = abs(clock.stored_fps / clock.capture_fps - 1) > 1e-3
     return f"{rate}, confirmed" + (f"; stored at {figure(clock.stored_fps)}" if differs else "")
 

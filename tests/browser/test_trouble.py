@@ -7,7 +7,7 @@ from tests.browser.lab import wait_for_picture
 
 
 def refuse(route):
-    route.fulfill(status=500, json={"detail": "The server failed."})
+    route.fulfill(status=503, json={"detail": "The server is busy."})
 
 
 def test_what_is_gone_or_closed_says_so_and_leads_on(open_page, live_site, admin, lab):

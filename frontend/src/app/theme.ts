@@ -1,4 +1,4 @@
-import { type CSSVariablesResolver, createTheme } from "@mantine/core";
+import { alpha, type CSSVariablesResolver, createTheme } from "@mantine/core";
 
 export const theme = createTheme({
   fontFamily: "Hyphen, 'Inter Variable', system-ui, sans-serif",
@@ -11,6 +11,7 @@ export const theme = createTheme({
   respectReducedMotion: true,
   radius: { sm: "4px", md: "6px", lg: "10px" },
   fontSizes: { xs: "0.75rem", sm: "0.8125rem", md: "0.875rem", lg: "1rem", xl: "1.125rem" },
+  fontWeights: { medium: "500" },
   headings: {
     fontWeight: "600",
     sizes: { h1: { fontSize: "1.375rem" }, h2: { fontSize: "1rem" }, h3: { fontSize: "0.875rem" } },
@@ -67,12 +68,19 @@ export const theme = createTheme({
   },
 });
 
-export const cssVariables: CSSVariablesResolver = () => ({
+/** Mantine's own "light" fills are darker than our surfaces, so a chosen tool or a badge looks like a hole. */
+const tintsOf = ([name, shades]: [string, readonly string[]]) => [
+  [`--mantine-color-${name}-light`, alpha(shades[4], 0.15)],
+  [`--mantine-color-${name}-light-hover`, alpha(shades[4], 0.2)],
+  [`--mantine-color-${name}-light-color`, shades[1]],
+];
+
+export const cssVariables: CSSVariablesResolver = ({ colors }) => ({
   variables: {
     "--bar-height": "46px",
     "--line": "1px solid var(--mantine-color-dark-5)",
     "--panel": "#1e1e20",
   },
   light: {},
-  dark: {},
+  dark: Object.fromEntries(Object.entries(colors).flatMap(tintsOf)),
 });

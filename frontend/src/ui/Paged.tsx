@@ -1,5 +1,5 @@
 import { Pagination } from "@mantine/core";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useMemo, useState } from "react";
 import { capitalise } from "./format";
 
 interface Props<Item> {
@@ -13,9 +13,10 @@ export function Paged<Item>({ list, size, children }: Props<Item>) {
   const [chosen, setChosen] = useState(1);
   const total = Math.ceil(list.length / size);
   const page = Math.min(chosen, total);
+  const shown = useMemo(() => list.slice((page - 1) * size, page * size), [list, page, size]);
   return (
     <>
-      {children(list.slice((page - 1) * size, page * size))}
+      {children(shown)}
       {total > 1 && (
         <Pagination
           total={total}

@@ -8,10 +8,13 @@ import { ChainsChoice, type Chart, Charts, TextTable, Warnings } from "@/screens
 import { count, quantity, significant } from "@/ui/format";
 import { ListTable } from "@/ui/ListTable";
 import { Loaded } from "@/ui/Loaded";
+import { Paged } from "@/ui/Paged";
 
 type Run = Schemas["ComparedRun"];
 
 const POLL_MS = 1500;
+/** More curves than this cannot be told apart, and take long to draw. */
+const PAGE_RUNS = 24;
 const REASONS_LISTED = 5;
 const byTags = new Intl.Collator("en", { numeric: true });
 
@@ -67,10 +70,8 @@ function Compared({ comparison }: { comparison: Schemas["RunComparison"] }) {
         .sort((a, b) => byTags.compare(a.tags.join(), b.tags.join())),
     [comparison, tag],
   );
-  const charts = useMemo(() => overlaid(runs), [runs]);
   const filters = [...new Set(runs.map((run) => run.filter_caption))];
   const unlisted = comparison.left_out.length - REASONS_LISTED;
-  const shown = (value: number | null, unit: string) => (value === null ? "–" : significant(value, unit, 3));
   return (
     <>
       {tags.length > 0 && (
@@ -105,32 +106,12 @@ function Compared({ comparison }: { comparison: Schemas["RunComparison"] }) {
         }
       />
       {runs.length > 0 && (
-        <ListTable
-          headings={["Video", "Tags", "Chains", "D50", "Mean speed", "Temperature", "Peak", "Filter"]}
-        >
-          {runs.map((run, at) => (
-            <Table.Tr key={run.run}>
-              <Table.Td>
-                <Group gap={8} wrap="nowrap">
-                  <ColorSwatch size={10} color={distinctColour(at)} withShadow={false} />
-                  {at + 1}. {run.name}
-                  {run.draft && <Badge color="gray">Draft</Badge>}
-                </Group>
-              </Table.Td>
-              <Table.Td>{run.tags.join(", ")}</Table.Td>
-              <Table.Td>{quantity(run.chains)}</Table.Td>
-              <Table.Td>{shown(run.d50, run.unit)}</Table.Td>
-              <Table.Td>{shown(run.means.speed, `${run.unit}/s`)}</Table.Td>
-              <Table.Td>{shown(run.means.granular_temperature, `${run.unit}²/s²`)}</Table.Td>
-              <Table.Td>{shown(run.peak_hz, "Hz")}</Table.Td>
-              <Table.Td c="dimmed">
-                {run.filter_caption.replace(" filter, window", "").split(",")[0]}
-              </Table.Td>
-            </Table.Tr>
-          ))}
-        </ListTable>
+        <Paged list={runs} size={PAGE_RUNS}>
+          {(page) => (
+            <SideBySide runs={page} filter={filters.length === 1 ? filters[0] : "Filtered as in the table"} />
+          )}
+        </Paged>
       )}
-      <Charts charts={charts} filter={filters.length === 1 ? filters[0] : "Filtered as in the table"} />
       {comparison.errors
         .filter((pooled) => (pooled.tag ?? "") === tag)
         .map((pooled) => (
@@ -141,6 +122,36 @@ function Compared({ comparison }: { comparison: Schemas["RunComparison"] }) {
             <TextTable table={pooled.table} />
           </Stack>
         ))}
+    </>
+  );
+}
+
+function SideBySide({ runs, filter }: { runs: Run[]; filter: string }) {
+  const charts = useMemo(() => overlaid(runs), [runs]);
+  const shown = (value: number | null, unit: string) => (value === null ? "–" : significant(value, unit, 3));
+  return (
+    <>
+      <ListTable headings={["Video", "Tags", "Chains", "D50", "Mean speed", "Temperature", "Peak", "Filter"]}>
+        {runs.map((run, at) => (
+          <Table.Tr key={run.run}>
+            <Table.Td>
+              <Group gap={8} wrap="nowrap">
+                <ColorSwatch size={10} color={distinctColour(at)} withShadow={false} />
+                {at + 1}. {run.name}
+                {run.draft && <Badge color="gray">Draft</Badge>}
+              </Group>
+            </Table.Td>
+            <Table.Td>{run.tags.join(", ")}</Table.Td>
+            <Table.Td>{quantity(run.chains)}</Table.Td>
+            <Table.Td>{shown(run.d50, run.unit)}</Table.Td>
+            <Table.Td>{shown(run.means.speed, `${run.unit}/s`)}</Table.Td>
+            <Table.Td>{shown(run.means.granular_temperature, `${run.unit}²/s²`)}</Table.Td>
+            <Table.Td>{shown(run.peak_hz, "Hz")}</Table.Td>
+            <Table.Td c="dimmed">{run.filter_caption.replace(" filter, window", "").split(",")[0]}</Table.Td>
+          </Table.Tr>
+        ))}
+      </ListTable>
+      <Charts charts={charts} filter={filter} />
     </>
   );
 }
