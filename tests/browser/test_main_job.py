@@ -23,7 +23,7 @@ def test_upload_import_train_analyse_watch_download(open_page, clip, tmp_path):
 
         page.goto(site.setup_link)
         page.get_by_label("User name").fill("researcher")
-        page.get_by_label("Password").fill(PASSWORD)
+        page.get_by_role("textbox", name="Password").fill(PASSWORD)
         press("Create account")
         press("New project")
         opened_dialog(page).get_by_label("Name").fill("Gravel")
