@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -21,11 +21,9 @@ from inference.runs.models import Run
 
 KEPT_PER_RUN = 24
 
-Data = TypeVar("Data", bound=BaseModel)
-
 
 @dataclass(frozen=True)
-class Computed(Generic[Data]):
+class Computed[Data: BaseModel]:
     subject: Subject
     kind: type[Data]
     key: str

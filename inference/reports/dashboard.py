@@ -9,10 +9,10 @@ from annotation.models import Change, LabelledFrame, Video
 from granreview.models import Project, User
 from inference.engine.measure.bed.records import Means
 from inference.reports.charts import Chart
-from inference.reports.computing import Computed, Data, checks_of, results_of, unsettled_jobs
+from inference.reports.computing import Computed, checks_of, results_of, unsettled_jobs
 from inference.reports.results import RunResults
 from inference.reports.subject import Chains, Glance
-from inference.reports.validating import PooledErrors, pooled_errors, truths_of
+from inference.reports.validating import PooledErrors, pooled_errors, truths_of, videos_worth_checking
 from inference.review.standing import Tally, tallies_of
 from inference.runs.models import Run
 
@@ -121,7 +121,9 @@ def compare_runs(project: Project, chains: Chains, start_as: User | None = None)
     checked, jobs = [], unsettled_jobs(project.jobs.all())
     with_approvals = {run for run, tally in tallies_of(project.runs.all()).items() if tally.approved}
 
-    def fetch(computed: Computed[Data]) -> Data | None:
+    worth_checking = videos_worth_checking(project)
+
+    def fetch[Data: BaseModel](computed: Computed[Data]) -> Data | None:
         if data := computed.stored():
             return data
         job = jobs.get((computed.subject.run.pk, computed.key))
@@ -134,12 +136,12 @@ def compare_runs(project: Project, chains: Chains, start_as: User | None = None)
         return None
 
     for run in newest_runs(project).values():
-        subject = Glance(run, chains)
-        if truths_of(run.video) and (checks := fetch(checks_of(subject))):
+        has_truth = run.video_id in worth_checking and truths_of(run.video)
+        if has_truth and (checks := fetch(checks_of(Glance(run, chains)))):
             checked.append((run.video.tags, checks.checks))
         if chains == "approved" and run.pk not in with_approvals:
             comparison.left_out.append(f"{run.video.name} has no approved chain.")
-        elif results := fetch(results_of(subject)):
+        elif results := fetch(results_of(Glance(run, chains))):
             comparison.runs.append(_compared(results))
     comparison.errors = pooled_errors(checked)
     return comparison

@@ -8,8 +8,9 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel
 
-from annotation.models import Video
+from annotation.models import StoredShape, Video
 from granreview.errors import InputError
+from granreview.models import Project
 from inference.assist.axes.matching import Axis, marked_axes, match_axes
 from inference.engine.measure import Measurer
 from inference.engine.measure.errors import Validation, pool
@@ -61,6 +62,16 @@ def truths_of(video: Video) -> list[object]:
     turntable = turntable_of(video)
     marks = [[axis.frame, axis.grain, axis.points] for axis in _drawn_axes(video)]
     return [*marks, *([turntable.model_dump()] if turntable else [])]
+
+
+def videos_worth_checking(project: Project) -> set[int]:
+    """The ids of all that may have a truth, in two queries rather than two for each video."""
+    lines = StoredShape.objects.filter(labelled_frame__video__project=project, kind=StoredShape.Kind.LINE)
+    turntables = TurntableTruth.objects.filter(video__project=project)
+    return {
+        *lines.order_by().values_list("labelled_frame__video", flat=True).distinct(),
+        *turntables.values_list("video", flat=True),
+    }
 
 
 def validate(subject: Subject, estimator: Estimator = "registration") -> Checks:
