@@ -71,7 +71,13 @@ export function BulkApproval({ sampling, onClose }: { sampling: Sampling; onClos
                   value={String(index)}
                   data-autofocus={index === chosen || undefined}
                   label={size ? `Check ${size === population ? "all " : ""}${size}` : "No sample"}
-                  description={size ? bound : "No bound is given"}
+                  description={
+                    size === 0
+                      ? "No bound is given"
+                      : size === population
+                        ? "No chain is approved unseen"
+                        : bound
+                  }
                 />
               )
             );

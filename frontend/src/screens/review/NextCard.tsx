@@ -19,8 +19,9 @@ function Card({ title, text, children }: { title: string; text: string; children
       {children}
       {samples.slice(-1).map(({ population, checked, wrong, upper_error_rate }) => (
         <Text key={population} size="xs" c="dimmed" mt={4}>
-          Of {count(population, "chain")} approved in bulk, {checked} were checked and {wrong} found wrong.
-          With 95% confidence, at most {quantity(100 * upper_error_rate, "%", 1)} of the rest are wrong.
+          Of {count(population, "chain")} judged in bulk, {checked} were checked and {wrong} found wrong. With
+          95% confidence, at most {quantity(100 * upper_error_rate, "%", 1)} of the{" "}
+          {quantity(population - wrong)} approved are wrong.
         </Text>
       ))}
     </Stack>

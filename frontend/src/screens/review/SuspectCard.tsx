@@ -10,13 +10,13 @@ export const urgency = ({ weight }: Suspect) =>
   weight >= 0.6 ? "orange" : weight >= 0.25 ? "yellow" : "gray";
 
 export function SuspectCard({ suspect }: { suspect: Suspect }) {
-  const { queue, editable, openDialog } = useDesk();
+  const { queue, editable, overview, openDialog } = useDesk();
   const [reason, ...others] = suspect.reasons;
   return (
     <>
       <Group gap="xs" wrap="nowrap" h={20}>
         <Badge color={urgency(suspect)}>{KINDS[suspect.kind]}</Badge>
-        {editable && (
+        {editable ? (
           <KeyButton
             keys="j"
             size="compact-xs"
@@ -26,8 +26,12 @@ export function SuspectCard({ suspect }: { suspect: Suspect }) {
           >
             Reject
           </KeyButton>
+        ) : (
+          <Text size="xs" c="dimmed" truncate>
+            {overview.sign_off ? "Frozen by the sign-off" : "Only reviewers can decide"}
+          </Text>
         )}
-        <Text size="xs" c="dimmed" ml="auto">
+        <Text size="xs" c="dimmed" flex="none" ml="auto">
           {quantity(queue.index + 1)} of{" "}
           {quantity(Object.keys(queue.filter).length ? queue.suspects.length : queue.total)}
         </Text>
