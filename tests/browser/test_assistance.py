@@ -87,7 +87,8 @@ def test_without_sam_the_tool_says_why_and_drawing_still_works(page, admin, shar
     page.route("**/assist/prepare/", lambda route: route.fulfill(json=answer))
     bench = Bench(page, admin, shared_lab, 2).open()
     bench.press("s")
-    expect(page.get_by_role("status", name="Hint")).to_have_text(answer["detail"])
+    hint = page.get_by_role("status", name="Hint")
+    expect(hint).to_have_text("Download the weights. Meanwhile, P draws by hand.")
     bench.press("c")
     bench.drag((50, 50), (70, 50))
     assert len(bench.saved()) == 1

@@ -61,6 +61,7 @@ export const theme = createTheme({
         title: { fontWeight: 600, fontSize: "1rem" },
       },
     },
+    Notification: { defaultProps: { closeButtonProps: { "aria-label": "Hide this message" } } },
     Paper: { defaultProps: { radius: "lg" } },
     Select: { defaultProps: { allowDeselect: false, checkIconPosition: "right" } },
     Table: { defaultProps: { verticalSpacing: "xs", horizontalSpacing: "md" } },
