@@ -66,7 +66,7 @@ def _open_image(file: Path | BytesIO, name: str) -> Iterator[Image.Image]:
             yield image
     except Image.DecompressionBombError as error:
         raise InputError(f"{name} is over the limit of {MAX_PIXELS // 10**6} megapixels.") from error
-    except (OSError, ValueError, SyntaxError, imagecodecs.PngError) as error:
+    except (OSError, ValueError, SyntaxError, IndexError, imagecodecs.PngError) as error:
         raise InputError(f"{name} is damaged or is not a JPEG, PNG, TIFF, BMP, PGM or WebP image.") from error
 
 

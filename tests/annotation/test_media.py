@@ -219,6 +219,17 @@ def test_exif_orientation_agrees_with_pillow(tmp_path, orientation, suffix):
     assert image_size(path, path.name) == upright.shape[1::-1]
 
 
+def test_an_orientation_tag_without_a_value_is_damage(tmp_path):
+    exif, path = Image.Exif(), tmp_path / "photo.jpg"
+    exif[0x0112] = 6
+    Image.fromarray(picture(5)).save(path, exif=exif)
+    entry = bytes.fromhex("0112 0003")  # The tag and its type. The number of values follows.
+    data = path.read_bytes().replace(entry + b"\0", entry + b"\1", 1)
+    for read in (decode_image, image_size):
+        with pytest.warns(UserWarning), pytest.raises(InputError, match="damaged"):
+            read(data, path.name)
+
+
 def test_sixteen_bit_pngs_keep_their_low_bits(tmp_path):
     deep = picture(9).astype(np.uint16) * 4
     for stored in (deep, deep[..., 1]):
