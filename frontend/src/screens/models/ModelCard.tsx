@@ -37,7 +37,7 @@ export function ModelCard({ model, onFineTune }: { model: Model; onFineTune(): v
         <Text fw={600} truncate>
           {model.name}
         </Text>
-        {model.ready && <Badge>Ready</Badge>}
+        {model.ready && <Badge color={model.weak ? "yellow" : undefined}>Ready</Badge>}
         {model.origin === "uploaded" && <Badge color="gray">Uploaded</Badge>}
         {model.model_made_labels && <Badge color="yellow">Model-made labels</Badge>}
         <Text size="xs" c="dimmed" mr="auto" flex="none">

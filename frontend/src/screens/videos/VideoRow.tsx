@@ -1,4 +1,5 @@
 import { Anchor, Badge, Group, Image, Paper, Stack, Text } from "@mantine/core";
+import { memo } from "react";
 import { Link } from "react-router";
 import type { Video } from "@/api/types";
 import { videoLink } from "@/app/links";
@@ -21,7 +22,8 @@ function Thumbnail({ video, width }: { video: Video; width?: number }) {
   );
 }
 
-export function VideoRow({ video }: { video: Video }) {
+/** Memoised, or opening a dialog and each key of a search would draw every row again. */
+export const VideoRow = memo(function VideoRow({ video }: { video: Video }) {
   const { steps, next } = useSteps(video);
   const facts = [
     `${video.width_px} × ${video.height_px} px`,
@@ -79,9 +81,9 @@ export function VideoRow({ video }: { video: Video }) {
       </Group>
     </Paper>
   );
-}
+});
 
-export function PhotoTile({ photo }: { photo: Video }) {
+export const PhotoTile = memo(function PhotoTile({ photo }: { photo: Video }) {
   return (
     <Paper component="article" aria-label={photo.name} withBorder p={6}>
       <Thumbnail video={photo} />
@@ -94,4 +96,4 @@ export function PhotoTile({ photo }: { photo: Video }) {
       </Group>
     </Paper>
   );
-}
+});
