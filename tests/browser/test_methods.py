@@ -38,7 +38,9 @@ def test_a_published_method_is_trained_run_and_compared(page, admin, live_site, 
     page.goto(f"/projects/{lab.project}/compare")
     page.get_by_role("button", name="New comparison").click()
     # Until the datasets have loaded, the first analysis stands in as the truth.
-    expect(opened_dialog(page).get_by_role("combobox", name="Truth")).to_have_value(re.compile("^Test frames"))
+    expect(opened_dialog(page).get_by_role("combobox", name="Truth")).to_have_value(
+        re.compile("^Test frames")
+    )
     for name in ("Model 1", f"Analysis {lab.run} of", f"Analysis {run['id']} of"):
         page.get_by_role("checkbox", name=name).check()
     with page.expect_response(lambda answer: answer.request.method == "POST") as started:
