@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 Values = NDArray[np.floating]
 
-CENTRE_SD = 0.12  # Of a centroid, in diameters, for each share by which shape and segmenter disagree.
+CENTRE_SD = 0.15  # Of a centroid, in diameters, for each share by which shape and segmenter disagree.
 PILE_SD = 10  # And for its cube: an outline that keeps changing is likely a part of a stone, or two stones.
 ROLL_SD = 0.45  # The share of a texture's slide that may really be the grain's own shift.
 PLAIN_SD_PX = 0.25  # A plain grain is only as exact as its outline.
