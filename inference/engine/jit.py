@@ -16,7 +16,9 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
 def kernel[F: Callable[..., object]](function: F) -> F:
     """Compiled on first use and cached on disk. It releases the GIL, so threads run side by side."""
     _drop_stale_code(Path(inspect.getfile(function)).parent)
-    return cast(F, numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function))
+    # Unless callees are inlined, a fresh compilation and the cache link to copies that round differently.
+    options = {"cache": True, "nogil": True, "forceinline": True, "fastmath": _FAST_MATH}
+    return cast(F, numba.njit(**options, error_model="numpy")(function))
 
 
 def inlined[F: Callable[..., object]](function: F) -> F:
