@@ -7,7 +7,7 @@ import time
 import httpx
 
 from tests.inference.engine import clips
-from tests.live import PATIENCE_S, PROBE_ENV, ROOT, LiveSite
+from tests.live import PATIENCE_S, PROBE_ENV, LiveSite
 
 FRAMES = 240
 TRAINING_STEPS = 25
@@ -26,11 +26,6 @@ def patiently(request):
 
 def footage():
     return clips.clip(width_px=320, height_px=240, frames=FRAMES, seed=5)
-
-
-def compiled_kernels():
-    folders = [ROOT / "inference" / "engine" / name / "__pycache__" for name in ("segment", "track")]
-    return {path: path.stat().st_mtime_ns for folder in folders for path in folder.glob("*.nbc")}
 
 
 def site_in(folder, env, data=None):
@@ -52,14 +47,12 @@ class Lab:
             uploaded = self.client.post(f"{self.path}models/upload/", files={"file": file})
         self.model = uploaded.raise_for_status().json()["id"]
         [self.video] = self.finished(self.start_ingest())["result"]["videos"]
-        compiled, unbroken = compiled_kernels(), self.start_analysis()
+        unbroken = self.start_analysis()
         for file in (footage() / "labels").glob("*.json"):
             shapes = json.loads(file.read_text("utf-8"))["shapes"]
             edits = [{"id": f"grain{at}", "base": None, "shape": shape} for at, shape in enumerate(shapes)]
             self.label(int(file.stem[-6:]), edits).raise_for_status()
         self.run = self.finished(unbroken)["result"]["run"]
-        if compiled != compiled_kernels():  # Fresh machine code rounds differently from the same code cached.
-            self.run = self.finished(self.start_analysis())["result"]["run"]
         self.settle()
         self.table = self.download(f"runs/{self.run}/measurements.csv")
         assert self.table.count(b"\n") > 10 * FRAMES

@@ -50,6 +50,7 @@ def test_clicks_and_boxes_outline_grains_through_the_real_server(live_site, scen
         assert (overlaps([other], found, (352, 288), of_found=True).item() > 0.5) == include
 
 
+@pytest.mark.once
 def test_a_click_on_a_dim_stack_sees_it_as_the_person_has_brightened_it(project, dim_stack, true_shapes):
     video, assistant, chosen = add_video_now(project, None, dim_stack), Assistant(), grains(true_shapes)[:10]
     picture = {"source": str(video.source_path), "frame": 0, "size_px": video.size_px, "levels": [0, 255]}

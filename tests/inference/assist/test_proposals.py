@@ -79,6 +79,7 @@ def disc(x_px, y_px, behind=None):
         ("ignore", {60: {"occluded": True}, 90: {}, 130: {}}),
     ],
 )
+@pytest.mark.once
 def test_sams_proposals_follow_the_rule_for_covered_grains(
     client, run, video, monkeypatch, covered, expected
 ):
@@ -94,6 +95,7 @@ def test_grains_that_only_touch_are_not_taken_for_covered(video, true_shapes):
     assert not any(are_covered(grains(true_shapes), [], video.size_px))
 
 
+@pytest.mark.once
 def test_sam_proposes_from_a_dim_stack_as_the_person_has_brightened_it(
     client, run, project, dim_stack, monkeypatch
 ):

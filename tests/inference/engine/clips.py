@@ -1,11 +1,13 @@
 """Small simulated clips, one model for all of them, and results laid beside the truth."""
 
+import os
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from filelock import FileLock
 from scipy.spatial import KDTree
 
 from annotation.formats.labelme import read_folder
@@ -29,15 +31,22 @@ def clip(**options):
 
 @cache
 def model():
+    """Several runs of pytest can share one, at the path in GRANREVIEW_TEST_MODEL."""
+    path = Path(os.environ.get("GRANREVIEW_TEST_MODEL") or Path(_FOLDER.name) / "grains.model")
+    with FileLock(f"{path}.lock"):
+        if not path.exists():
+            _train(path)
+    return path
+
+
+def _train(path):
     kinds = [{}, {"shape": "round"}, {"shape": "round", "textured": False}, {"occluder": True, "frames": 60}]
     folders = [clip(**{"seed": 100 + at, "frames": 9} | kind) for at, kind in enumerate(kinds)]
-    path = Path(_FOLDER.name) / "grains.model"
     train(
         [image for folder in folders for image in read_folder(folder / "labels")],
         path,
         TrainOptions(steps=450),
     )
-    return path
 
 
 class Pictures:
