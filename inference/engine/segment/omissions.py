@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-SURE = 0.5  # On a scale from 0 for background to 1 for grain.
-THINNEST_CELLS = 5  # Of the targets: a quarter of a typical grain's width.
+SURE = 0.65  # On a scale from 0 for background to 1 for grain.
+THINNEST_CELLS = 7  # Of the targets: a third of a typical grain's width.
 FITTED_CROPS = 100
 RIDGE = 1e-3
 
