@@ -1,13 +1,16 @@
 """Throwaway PostgreSQL and Redis servers. `python -m tests.team COMMAND...` runs a command against them."""
 
 import os
+import secrets
 import shutil
 import socket
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
+from granreview.errors import InputError
 from granreview.server.web import free_port
 from tests.live import wait_for
 
@@ -24,21 +27,29 @@ def available():
     return bool(postgres_programs() and shutil.which("redis-server"))
 
 
+def spare_port():
+    """Below the range that the system hands out, where any connection could take it meanwhile."""
+    while True:
+        with suppress(InputError):
+            return free_port("127.0.0.1", 20_000 + secrets.randbelow(12_000))
+
+
 class TeamServers:
     def __enter__(self):
         self._sites = 0
         self.folder = Path(tempfile.mkdtemp(prefix="granreview-team-"))
-        self.database_port, self.redis_port = free_port("127.0.0.1", 0), free_port("127.0.0.1", 0)
         owner = {"user": "postgres"} if os.geteuid() == 0 else {}  # PostgreSQL refuses to run as root.
         if owner:
             shutil.chown(self.folder, "postgres")
-        options = {"cwd": self.folder, **owner, **QUIET}
         initdb = ["-D", "db", "-U", "granreview", "-A", "trust", "-E", "UTF8", "--no-sync"]
-        subprocess.run([postgres_programs() / "initdb", *initdb], check=True, **options)
-        postgres = ["-D", "db", "-F", "-h", "127.0.0.1", "-p", str(self.database_port), "-k", self.folder]
-        self.postgres = subprocess.Popen([postgres_programs() / "postgres", *postgres], **options)
+        subprocess.run(
+            [postgres_programs() / "initdb", *initdb], check=True, cwd=self.folder, **owner, **QUIET
+        )
+        log = self.folder / "postgres.log"
+        if not any(self._start_postgres(log, owner) for _ in range(3)):
+            raise AssertionError(f"PostgreSQL did not start:\n{log.read_text()}")
+        self.redis_port = spare_port()
         self.start_redis()
-        wait_for(lambda: self._client("pg_isready") == 0, "PostgreSQL")
         return self
 
     def __exit__(self, *_):
@@ -46,6 +57,16 @@ class TeamServers:
             server.send_signal(2)
             server.wait(60)
         shutil.rmtree(self.folder)
+
+    def _start_postgres(self, log, owner):
+        """Whether it came up. Another program may take its port first."""
+        self.database_port = spare_port()
+        options = ["-D", "db", "-F", "-h", "127.0.0.1", "-p", str(self.database_port), "-k", self.folder]
+        with log.open("ab") as file:
+            command = [postgres_programs() / "postgres", *options]
+            self.postgres = subprocess.Popen(command, cwd=self.folder, stdout=file, stderr=file, **owner)
+        wait_for(lambda: self.postgres.poll() is not None or self._client("pg_isready") == 0, "PostgreSQL")
+        return self.postgres.poll() is None
 
     def start_redis(self):
         options = ["--bind", "127.0.0.1", "--port", str(self.redis_port), "--save", "", "--databases", "64"]
